@@ -1,0 +1,50 @@
+"""One module for each agent, named for its id and holding `AGENT`. Modules are imported only when needed."""
+
+import importlib
+import os
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from backtrail.events import Event
+from backtrail.formats.log import Log
+from backtrail.scout import Scout
+
+Reader = Callable[[Log], Iterable[Event]]
+
+
+class Logs(NamedTuple):
+    """One kind of file that an agent leaves."""
+
+    root: str | Callable[[Scout], Iterable[str]]  # a template for Scout.expand, or a function that finds folders
+    pattern: str
+    read: Reader
+    # Tells this format by a file's first bytes (64 KB, decompressed), for folders that hold logs of any agent.
+    recognise: Callable[[bytes], bool] | None = None
+    # Memories and canvases have variables of their own, so those that relocate sessions leave them be.
+    holds_sessions: bool = True
+
+
+class Agent(NamedTuple):
+    id: str
+    name: str
+    logs: Sequence[Logs]
+    resume: Sequence[str] = ()  # the command that reopens a session, with `{id}` for its id
+    revision: int = 1  # raise it when the reader improves, and logs that still exist are read again
+
+
+def built_in() -> dict[str, str]:
+    """The module of each agent that ships with backtrail, by id."""
+    names = sorted(name[:-3] for name in os.listdir(__path__[0]) if name.endswith(".py") and name[0] != "_")
+    return {name.removesuffix("_").replace("_", "-"): f"{__name__}.{name}" for name in names}
+
+
+def registry() -> dict[str, str]:
+    """The module of every agent, with those that other packages add. Slow: queries never call it."""
+    from importlib.metadata import entry_points
+
+    return built_in() | {point.name: point.module for point in entry_points(group="backtrail.agents")}
+
+
+def load(module: str) -> Agent:
+    agent: Agent = importlib.import_module(module).AGENT
+    return agent

@@ -1,0 +1,107 @@
+"""What a reader yields. ingest/turns.py makes turns of these, the same way for every agent.
+
+An `at` is the log's own spelling of a time: ISO text, or seconds, milliseconds or microseconds.
+"""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from backtrail.model import Outcome, Touch
+
+
+class Session(Struct, gc=False):
+    """The events that follow belong to this conversation. Without one, the log's file name is the id."""
+
+    id: str
+    cwd: str | None = None
+    title: str | None = None
+    started: object = None
+    forked_from: str | None = None
+    parent: str | None = None  # set for a sub-agent: its prompts are tasks, and its work joins the parent's turns
+    kind: Literal["chat", "memory", "canvas"] = "chat"
+
+
+class Facts(Struct, gc=False):
+    """News about the current session. None leaves a fact as it was."""
+
+    cwd: str | None = None
+    title: str | None = None
+    branch: str | None = None
+    model: str | None = None
+    forked_from: str | None = None
+
+
+class Prompt(Struct, gc=False):
+    """The person's words, with injected text removed. Opens a turn."""
+
+    text: str
+    at: object = None
+    # The same id in one session is the same turn. So is the same id and text in two sessions, which is how a
+    # fork counts once: put the session's id in front of an id that is only a sequence number.
+    id: str | None = None
+    tentative: bool = False  # a slash command: a turn only if work follows it
+    anchor: dict[str, str] | None = None
+
+
+class Alias(Struct, gc=False):
+    """A second id of the current turn, for copies that lose the first. Only a turn's first alias is used."""
+
+    id: str
+
+
+class Answer(Struct, gc=False):
+    text: str
+    at: object = None
+
+
+class Thinking(Struct, gc=False):
+    text: str
+    at: object = None
+
+
+class Material(Struct, gc=False):
+    """Something that the person attached to the current prompt."""
+
+    text: str = ""
+    path: str = ""  # a path, URL or other name that `why` should know it by
+    locator: str = ""
+
+
+class Call(Struct, gc=False):
+    """A tool call as logged. formats/tools.py works out what it touched from the name and the arguments."""
+
+    id: str | None  # None pairs it with the next result that has no id
+    name: str
+    arguments: Any = None  # an object, JSON text, or the bare text of a patch or command
+    at: object = None
+    cwd: str | None = None  # where it differs from the session's
+    touches: Sequence[Touch] | None = None  # for a tool that the vocabulary cannot read; paths may be relative
+    assumed: Outcome = "failed"  # if no result comes; "unknown" for a format that records none
+
+
+class Result(Struct, gc=False):
+    """How a call ended. A later result for the same call replaces an earlier one."""
+
+    id: str | None
+    outcome: Outcome = "ok"
+    output: str = ""
+    objection: str = ""
+    touches: Sequence[Touch] | None = None  # where the result says more than the call did, such as exact hunks
+
+
+class Aside(Struct, gc=False):
+    """An event of a sub-agent that is logged among its parent's records."""
+
+    event: Prompt | Answer | Thinking | Call | Result
+
+
+class Problem(Struct, gc=False):
+    """Something that could not be read. It is counted, and reading goes on."""
+
+    kind: Literal["bad-record", "unknown-kind", "unreadable", "timed-out", "refused"]
+    detail: str  # never the log's own text, apart from the name of a record kind
+
+
+Event = Session | Facts | Prompt | Alias | Answer | Thinking | Material | Call | Result | Aside | Problem

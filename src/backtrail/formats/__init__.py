@@ -1,0 +1,1 @@
+"""Containers, record families, patches and shell commands: what logs mean, whoever wrote them."""

@@ -1,0 +1,157 @@
+"""One file of an agent's, as its reader sees it."""
+
+import io
+import os
+from collections.abc import Iterator
+from functools import cache
+from typing import Any, BinaryIO, NamedTuple, TypeVar, overload
+
+import msgspec
+
+from backtrail.formats import jsonl
+from backtrail.machine import settled_stamp
+
+Record = TypeVar("Record")
+
+MEGABYTE = 1 << 20
+LONGEST_LINE = 256 * MEGABYTE
+LARGEST_DOCUMENT = 1024 * MEGABYTE
+GREATEST_EXPANSION = 500  # real logs compress about ten times
+ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+
+
+class RefusedError(Exception):
+    """The file is past a stated limit."""
+
+
+class Checkpoint(NamedTuple):
+    """A record at which reading can start again, with what the reader knew on reaching it."""
+
+    offset: int = 0
+    line: int = 0
+    state: Any = None
+
+
+class Log:
+    def __init__(self, path: str, start: Checkpoint | None = None) -> None:
+        self.path = path
+        self.start = start or Checkpoint()
+        self.state: Any = self.start.state  # what the reader gave `checkpoint`; None at the top of the file
+        self.offset = self.end = self.start.offset  # where the current record starts and ends
+        self.line = self.start.line
+        self.latest: Checkpoint | None = None
+        self.bad_lines: list[tuple[int, str]] = []
+        self.companions: dict[str, int] = {}
+        self._seekable = False
+
+    @property
+    def name(self) -> str:
+        """The file's name up to its first dot."""
+        return os.path.basename(self.path).lstrip(".").partition(".")[0]
+
+    @property
+    def folder(self) -> str:
+        return os.path.dirname(self.path)
+
+    def checkpoint(self, state: Any = None) -> None:
+        """Say that reading could start again at the current record, given `state` (JSON values, not changed later).
+
+        Call it at or just before each prompt. The session and its facts are restored without the reader's help.
+        A reader that never calls it reads the whole file each time it changes.
+        """
+        if self._seekable:
+            self.latest = Checkpoint(self.offset, self.line - 1, state)
+
+    @overload
+    def records(self) -> Iterator[dict[str, Any]]: ...
+    @overload
+    def records(self, shape: type[Record]) -> Iterator[Record]: ...
+    def records(self, shape: Any = dict) -> Iterator[Any]:
+        """Each line's JSON object. A msgspec Struct as `shape` skips unwanted fields at little cost."""
+        decode = _decoder(shape).decode
+        for line in self.lines():
+            try:
+                record = decode(line)
+            except (ValueError, RecursionError):
+                yield from self._salvage(line, shape)
+            else:
+                yield record
+
+    def lines(self) -> Iterator[bytes]:
+        """Each line from where the last reading left off, through zstd if the file is compressed."""
+        with self.open() as file:
+            most = max(LONGEST_LINE, GREATEST_EXPANSION * os.path.getsize(self.path))
+            if self._seekable:
+                file.seek(self.start.offset)
+            while line := file.readline(LONGEST_LINE):
+                self.offset, self.line = self.end, self.line + 1
+                self.end += len(line)
+                if len(line) < LONGEST_LINE:
+                    yield line
+                else:
+                    self.bad_lines.append((self.line, "longer than 256 MB"))
+                    while self.end <= most and not line.endswith(b"\n") and (line := file.readline(MEGABYTE)):
+                        self.end += len(line)
+                if not self._seekable and self.end > most:
+                    raise RefusedError(f"expands more than {GREATEST_EXPANSION} times")
+
+    def open(self) -> BinaryIO:
+        file = open(self.path, "rb", buffering=MEGABYTE // 4)  # noqa: SIM115 - the caller closes it
+        self._seekable = file.peek(4)[:4] != ZSTD_MAGIC  # type: ignore[attr-defined, unused-ignore]
+        if self._seekable:
+            return file
+        import zstandard
+
+        frames: Any = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
+        return io.BufferedReader(frames)
+
+    def content(self) -> bytes:
+        with self.open() as file:
+            pieces: list[bytes] = []
+            while piece := file.read(MEGABYTE):
+                pieces.append(piece)
+                if len(pieces) * MEGABYTE > LARGEST_DOCUMENT:
+                    raise RefusedError("larger than 1 GB")
+        return b"".join(pieces)
+
+    def text(self) -> str:
+        return self.content().decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+
+    def document(self) -> Any:
+        """The whole file as one JSON value."""
+        return jsonl.parse(self.content())
+
+    def companion(self, path: str) -> "Log":
+        """A file that belongs with this one, relative to its folder. When it changes, this log is read again."""
+        path = os.path.normpath(os.path.join(self.folder, path))
+        self.companions.setdefault(path, settled_stamp(path))
+        return Log(path)
+
+    def sidecar(self, path: str) -> dict[str, Any]:
+        """The JSON object in a companion file; empty if it is missing or unreadable."""
+        other = self.companion(path)
+        try:
+            found = other.document() if os.path.isfile(other.path) else None
+        except (OSError, ValueError):
+            return {}
+        return found if isinstance(found, dict) else {}
+
+    def _salvage(self, line: bytes, shape: Any) -> Iterator[Any]:
+        if not line.strip(b"\xef\xbb\xbf\0 \t\r\n"):
+            return
+        try:
+            found, whole = [jsonl.parse(line)], True
+        except ValueError:
+            # With no newline yet, the agent may be halfway through writing it.
+            if not line.endswith(b"\n"):
+                return
+            found, whole = list(jsonl.joined_records(line)), False
+        records = [record for each in found if (record := jsonl.conform(each, shape)) is not None]
+        if not (whole and records):
+            self.bad_lines.append((self.line, "not a JSON object"))
+        yield from records
+
+
+@cache
+def _decoder(shape: Any) -> "msgspec.json.Decoder[Any]":
+    return msgspec.json.Decoder(shape)

@@ -1,0 +1,70 @@
+"""One spelling for a path from any system, without looking at the disk."""
+
+import posixpath
+
+
+def is_link(name: str) -> bool:
+    """Whether this names a web page, a paper or an attachment, and not a file."""
+    return name.startswith(("http://", "https://", "arxiv:", "attachment:"))
+
+
+def has_drive(path: str) -> bool:
+    return path[1:2] == ":" and path[0].isalpha() and path[2:3] in ("/", "\\", "")
+
+
+def is_absolute(path: str) -> bool:
+    return path.startswith(("/", "\\\\")) or has_drive(path)
+
+
+def resolve(path: str, cwd: str = "", home: str = "") -> str:
+    """The path with forward slashes, absolute if `cwd` allows. A paper's URL becomes `arxiv:ID`."""
+    if is_link(path):
+        return _link(path)
+    if path.startswith("file://"):
+        path = _from_url(path)
+    if path == "~" or path.startswith(("~/", "~\\")):
+        path = (home_of(cwd) or home or "~") + path[1:]
+    elif cwd and not is_absolute(path):
+        path = f"{cwd}/{path}"
+    path = path.removeprefix("\\\\?\\")
+    if path[1:2] != "/" and has_drive(path.removeprefix("/")):
+        path = path.removeprefix("/")
+    if has_drive(path):
+        path = path[0].upper() + path[1:].replace("\\", "/")
+    elif not path.startswith("/"):
+        path = path.replace("\\", "/")
+    if not path.isascii():
+        import unicodedata
+
+        path = unicodedata.normalize("NFC", path)
+    return posixpath.normpath(path) if path else ""
+
+
+def home_of(folder: str) -> str:
+    """The home folder that `folder` lies in: a log may come from another machine, whose `~` is not ours."""
+    parts = folder.split("/", 3)
+    return "/".join(parts[:3]) if len(parts) > 2 and parts[1] in ("home", "Users") else ""
+
+
+def is_under(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
+def name_of(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def _from_url(url: str) -> str:
+    from urllib.parse import unquote
+
+    rest = unquote(url.removeprefix("file://").removeprefix("localhost"))
+    return rest if is_absolute(rest) else f"//{rest}"
+
+
+def _link(link: str) -> str:
+    import re
+
+    paper = r"(?:arxiv:|https?://(?:\w+\.)?arxiv\.org/(?:abs|pdf|html)/)(\d{4}\.\d{4,5}|[a-zA-Z.-]+/\d{7})"
+    if found := re.match(paper, link):
+        return f"arxiv:{found[1]}"
+    return link.partition("#")[0].removesuffix("/") if link.startswith("http") else link
