@@ -12,6 +12,7 @@ Via = Literal["tool", "shell"]
 
 CHANGES = ("edit", "write", "delete", "rename")
 TOOK_EFFECT = ("ok", "unknown")
+MASK_OPEN = "[masked:"  # a secret is stored as [masked:KIND]
 
 
 class Touch(NamedTuple):
