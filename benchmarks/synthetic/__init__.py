@@ -1,0 +1,1 @@
+"""A seeded agent history whose every fact is known."""
