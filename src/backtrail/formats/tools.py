@@ -1,0 +1,291 @@
+"""The one vocabulary that turns any agent's tool call into touches."""
+
+import re
+import shlex
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import Any
+
+import msgspec
+
+from backtrail import paths
+from backtrail.events import Call, Result
+from backtrail.formats import diffs, patches, shell
+from backtrail.model import TOOK_EFFECT, Outcome, Tool, Touch
+
+# Names and keys are compared in lower case, without `_`, `-` and the like.
+_NAMES = {
+    "shell": "bash shell sh execute exec execcommand executecommand executebash executecmd shellcommand runcommand"
+    " runcommands runshellcommand runterminalcommand runterminalcmd runterminalcommandv2 runinterminal terminal"
+    " terminalrun localshell containerexec unifiedexec commandexecution taskshellstart monitorcommand launchprocess"
+    " executeshellcommand runshell",
+    "powershell": "pwsh powershell executepwsh",
+    "edit": "edit multiedit editfile editfilev2 editfiles strreplace searchreplace searchandreplace replace"
+    " replaceinfile applydiff applypatch patch multipatch replacefilecontent multireplacefilecontent"
+    " replacestringinfile multireplacestringinfile insertedit inserteditintofile notebookedit editnotebook"
+    " editnotebookfile deleterange deletesymbol editexistingfile singlefindandreplace fileedit editblock",
+    "editor": "editor strreplaceeditor strreplacebasededittool texteditor fileeditor",
+    "append": "fsappend append appendfile appendtofile insertcontent insert",
+    "write": "write writefile writetofile create createfile createnewfile fswrite savefile save filewrite"
+    " writetextfile",
+    "read": "read readfile readfilev2 readfiles readmultiplefiles readmanyfiles view viewfile fsread readimage"
+    " viewimage notebookread fileread readtextfile",
+    "delete": "delete deletefile deletepath remove removefile removefiles fsremove",
+    "rename": "move movefile movepath rename renamefile",
+    "fetch": "fetch webfetch fetchurl fetchwebpage fetchwebcontent fetchurlcontent readurl readurlcontent readwebpage"
+    " webextract urlfetch",
+    "quiet": "grep glob ls find list search listdir listdirectory listfiles searchfiles searchfilecontent grepsearch"
+    " filesearch globfilesearch codebasesearch searchcodebase semanticsearch findbyname findpath ripgrep rg codesearch"
+    " listcodedefinitionnames websearch googlewebsearch searchweb toolsearch task agent subagent subagentfork"
+    " spawnagent waitagent closeagent runsubagent invokeagent newtask delegatetask todowrite todoread writetodos"
+    " updateplan updatetodolist skill",
+}
+_KINDS = {name: kind for kind, names in _NAMES.items() for name in names.split()}
+_EDITOR_COMMANDS = {"view": "read", "create": "write", "write": "write", "append": "append", "insert": "append"}
+
+_PATH = (
+    "filepath", "path", "targetfile", "absolutepath", "notebookpath", "targetnotebook", "relativeworkspacepath",
+    "relativepath", "filename", "file", "uri",
+)  # fmt: skip
+_PATH_LISTS = ("paths", "files", "filepaths", "operations")
+_OLD = ("oldstring", "oldstr", "oldtext", "targetcontent", "search", "find", "before", "old")
+_NEW = ("newstring", "newstr", "newtext", "replacementcontent", "replace", "after", "new", "newsource")
+_CONTENT = ("content", "contents", "filetext", "text", "codecontent", "filecontent", "inserttext")
+_EDIT_LISTS = ("edits", "replacements", "replacementchunks", "patches", "changes", "replace", "files")
+_PATCH = ("patch", "patchtext", "input", "diff", "command", "content")
+_FOLDER = ("workdir", "cwd", "workingdirectory", "workingdir", "dirpath", "directory", "cd")
+_SHELLS = ("bash", "sh", "zsh", "dash")
+_URL = re.compile(r"https?://[^\s<>\"'`]*[^\s<>\"'`.,;:!?)]")
+
+Arguments = dict[str, Any]
+
+
+def interpret(call: Call, result: Result | None, *, cwd: str, home: str, at: int | None, subagent: bool) -> Tool:
+    outcome = result.outcome if result else call.assumed
+    output = result.output if result else ""
+    arguments = _arguments(call.arguments)
+    kind = _kind(call.name)
+    if call.cwd:
+        cwd = paths.resolve(call.cwd, cwd, home)
+    if folder := _text(arguments, _FOLDER):
+        cwd = paths.resolve(folder, cwd, home)
+    given = result.touches if result and result.touches is not None else call.touches
+
+    touches = [_placed(touch._replace(outcome=outcome), cwd, home) for touch in given or () if touch.path]
+    commands = _commands(arguments) if kind in ("shell", "powershell") else []
+    ours, quiet = kind == "ours", kind not in ("shell", "powershell", "other")
+    if commands:
+        ran = [shell.effects(command, _outcome_of_each(outcome, len(commands)), output) for command in commands]
+        ours, quiet = any(each.runs_backtrail for each in ran), all(each.only_prints for each in ran)
+        shown = [_placed(touch, cwd, home) for each in ran for touch in each.touches] if kind == "shell" else []
+        touches = _merged(shown, touches)
+    elif given is None:
+        touches = [_placed(touch._replace(outcome=outcome), cwd, home) for touch in _touches(kind, arguments)]
+    if ours or (outcome in TOOK_EFFECT and (quiet or (touches and not commands))):
+        output = ""
+    objection = result.objection if result else ""
+    folder = cwd if commands else ""
+    return Tool(call.name, outcome, tuple(touches), "\n".join(commands), output, objection, folder, at, subagent)
+
+
+@lru_cache(maxsize=1024)
+def _kind(name: str) -> str:
+    if "backtrail" in name.lower():
+        return "ours"
+    own = re.sub(r"^(?:developer__|functions\.|default_api[.:]|builtin_|copilot_)", "", name)
+    if not own.startswith("mcp__"):
+        return _KINDS.get(_plain(own), "other")
+    # Anyone can name an MCP tool, and its `path` may be in a remote repository or a notes app.
+    server, _, tool = own[5:].rpartition("__")
+    kind = _KINDS.get(_plain(tool), "other")
+    local = _plain(server) in ("filesystem", "fs", "acp", "desktopcommander") and kind not in ("quiet", "powershell")
+    return kind if local or kind == "fetch" else "other"
+
+
+@lru_cache(maxsize=4096)
+def _plain(name: object) -> str:
+    return re.sub(r"[^a-z0-9]", "", str(name).lower())
+
+
+def _decoded(value: object) -> object:
+    if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
+        try:
+            return msgspec.json.decode(value)
+        except (ValueError, RecursionError):
+            pass
+    return value
+
+
+def _arguments(logged: object) -> Arguments:
+    value = _decoded(logged)
+    if isinstance(value, dict):
+        return {_plain(key): item for key, item in value.items()}
+    return {"command": value}
+
+
+def _text(arguments: Arguments, keys: tuple[str, ...]) -> str | None:
+    for key in keys:
+        if isinstance(value := arguments.get(key), str):
+            return value
+    return None
+
+
+def _items(arguments: Arguments, keys: tuple[str, ...]) -> list[Any]:
+    for key in keys:
+        if key in arguments and isinstance(value := _decoded(arguments[key]), list):
+            return value
+    return []
+
+
+def _number(arguments: Arguments, *keys: str) -> int | None:
+    for key in keys:
+        if key in arguments and re.fullmatch(r"\d{1,9}", digits := str(arguments[key])):
+            return int(digits)
+    return None
+
+
+def _placed(touch: Touch, cwd: str, home: str) -> Touch:
+    op, path, diff, source, *rest = touch
+    return Touch(op, paths.resolve(path, cwd, home), diff, source and paths.resolve(source, cwd, home), *rest)  # type: ignore[arg-type]
+
+
+def _commands(arguments: Arguments) -> list[str]:
+    found = []
+    for each in _items(arguments, ("commands",)) or [arguments]:
+        one = each if each is arguments else _arguments(each)
+        command = one.get("command") or one.get("cmd") or one.get("commandline")
+        if isinstance(command, list):
+            found.append(_from_argv([str(word) for word in command]))
+        elif isinstance(command, str):
+            found.append(" ".join([command, *(shlex.quote(str(word)) for word in _items(one, ("args",)))]))
+    return [command for command in found if command]
+
+
+def _from_argv(argv: list[str]) -> str:
+    if len(argv) == 3 and paths.name_of(argv[0]) in _SHELLS and argv[1] in ("-c", "-lc", "-ic", "-lic"):
+        return argv[2]
+    return shlex.join(argv)
+
+
+def _outcome_of_each(outcome: Outcome, commands: int) -> Outcome:
+    return "unknown" if outcome == "failed" and commands > 1 else outcome
+
+
+def _merged(shown: list[Touch], given: list[Touch]) -> list[Touch]:
+    """What the command shows and what the log adds. Where both name a change, the log's is the more exact."""
+    known = {(touch.op == "read", path) for touch in given for path in (touch.path, touch.source)}
+    return [touch for touch in dict.fromkeys(shown) if (touch.op == "read", touch.path) not in known] + given
+
+
+def _touches(kind: str, arguments: Arguments) -> list[Touch]:
+    if kind in ("editor", "write", "edit") and (command := _text(arguments, ("command",))) and len(command) < 20:
+        kind = _EDITOR_COMMANDS.get(command, "edit")
+    read = _READERS.get(kind)
+    return [touch for touch in read(arguments, _text(arguments, _PATH) or "") if touch.path] if read else []
+
+
+def _edits(arguments: Arguments, path: str) -> Iterator[Touch]:
+    by_path: dict[str, list[Touch]] = {}
+    for each in [_arguments(item) for item in _items(arguments, _EDIT_LISTS)] or [arguments]:
+        for touch in _edit(each, _text(each, _PATH) or path):
+            by_path.setdefault(touch.path, []).append(touch)
+    for first, *rest in by_path.values():
+        yield first._replace(diff="\n".join(each.diff for each in (first, *rest) if each.diff)) if rest else first
+
+
+def _edit(arguments: Arguments, path: str) -> list[Touch]:
+    old, new = _text(arguments, _OLD), _text(arguments, _NEW)
+    if new is not None and old is not None:
+        if arguments.get("useregex") in (True, "true"):
+            return [Touch("edit", path)]
+        several = (_number(arguments, "expectedreplacements") or 1) > 1
+        everywhere = several or any(arguments.get(key) in (True, "true") for key in ("replaceall", "allowmultiple"))
+        return [Touch("edit", path, diffs.replacement(old, new, everywhere))]
+    for key in _PATCH:
+        if isinstance(text := arguments.get(key), str) and (found := patches.touches(text, path)):
+            return found
+    if new is not None:
+        return [Touch("edit", path, diffs.added(new))]
+    content = _text(arguments, ("content",))
+    return [Touch("edit", path) if content is None else Touch("write", path, diffs.whole(content))]
+
+
+def _editor(arguments: Arguments, path: str) -> Iterator[Touch]:
+    """One tool that creates, inserts and replaces, told apart by the arguments that are present."""
+    if _text(arguments, _OLD):
+        return _edits(arguments, path)
+    return _append(arguments, path) if _number(arguments, "insertline") is not None else _write(arguments, path)
+
+
+def _write(arguments: Arguments, path: str) -> Iterator[Touch]:
+    content = _text(arguments, _CONTENT + _NEW)
+    if arguments.get("append") is True or arguments.get("mode") == "append":
+        yield from _append(arguments, path)
+    elif content is not None:
+        yield Touch("write", path, diffs.whole(content))
+    elif arguments.keys().isdisjoint(("title", "name", "id")):
+        yield Touch("write", path)
+
+
+def _append(arguments: Arguments, path: str) -> Iterator[Touch]:
+    yield Touch("edit", path, diffs.added(_text(arguments, _CONTENT + _NEW) or ""))
+
+
+def _listed(arguments: Arguments, path: str) -> Iterator[tuple[str, Arguments]]:
+    """Each file of a tool that takes one or several, with the arguments that go with it."""
+    yield path, arguments
+    for item in _items(arguments, _PATH_LISTS):
+        each = {"path": item} if isinstance(item, str) else _arguments(item)
+        if "*" not in (name := _text(each, _PATH) or "") and each.get("mode") != "Directory":
+            yield name, each
+
+
+def _reads(arguments: Arguments, path: str) -> Iterator[Touch]:
+    for name, each in _listed(arguments, path):
+        yield Touch("fetch" if paths.is_link(name) else "read", name, locator=_locator(each))
+
+
+def _locator(arguments: Arguments) -> str:
+    if isinstance(pages := arguments.get("pages"), str | int) and pages:
+        return f"pages {pages}"
+    first = _number(arguments, "offset", "startline", "startlineoneindexed", "lineoffset")
+    last = _number(arguments, "endline", "endlineoneindexedinclusive")
+    match _items(arguments, ("viewrange", "readrange")):
+        case [int(first), int(end)]:
+            last = end if end > 0 else None
+    if count := _number(arguments, "limit", "nlines"):
+        last = (first or 1) + count - 1
+    if last:
+        return f"lines {first or 1}-{last}"
+    return f"lines {first}-" if first and first > 1 else ""
+
+
+def _deletes(arguments: Arguments, path: str) -> Iterator[Touch]:
+    return (Touch("delete", name) for name, _ in _listed(arguments, path))
+
+
+def _renames(arguments: Arguments, path: str) -> Iterator[Touch]:
+    source = _text(arguments, ("sourcepath", "source", "oldpath", "from", "src")) or path
+    target = _text(arguments, ("destinationpath", "destination", "newpath", "to", "dst"))
+    if source and target:
+        yield Touch("rename", target, source=source)
+
+
+def _fetches(arguments: Arguments, _: str) -> Iterator[Touch]:
+    urls = [_text(arguments, ("url", "uri")), *_items(arguments, ("urls",))]
+    urls += [_text(_arguments(request), ("url",)) for request in _items(arguments, ("requests",))]
+    for url in urls if any(urls) else _URL.findall(_text(arguments, ("prompt", "command")) or ""):
+        if isinstance(url, str) and paths.is_link(url):
+            yield Touch("fetch", url)
+
+
+_READERS: dict[str, Callable[[Arguments, str], Iterator[Touch]]] = {
+    "edit": _edits,
+    "editor": _editor,
+    "write": _write,
+    "append": _append,
+    "read": _reads,
+    "delete": _deletes,
+    "rename": _renames,
+    "fetch": _fetches,
+}
