@@ -8,6 +8,7 @@ from typing import NamedTuple
 from backtrail.events import Event
 from backtrail.formats.log import Log
 from backtrail.scout import Scout
+from backtrail.wiring import Wiring
 
 Reader = Callable[[Log], Iterable[Event]]
 
@@ -30,6 +31,7 @@ class Agent(NamedTuple):
     logs: Sequence[Logs]
     resume: Sequence[str] = ()  # the command that reopens a session, with `{id}` for its id
     revision: int = 1  # raise it when the reader improves, and logs that still exist are read again
+    wiring: Wiring = Wiring()
 
 
 def built_in() -> dict[str, str]:
