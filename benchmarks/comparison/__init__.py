@@ -1,0 +1,1 @@
+"""Times backtrail beside deja-vu."""

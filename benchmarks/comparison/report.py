@@ -1,0 +1,85 @@
+"""The results as data and as Markdown."""
+
+import statistics
+from collections.abc import Iterator
+from dataclasses import asdict
+
+from comparison.cases import HEADLINE
+from comparison.run import BARE, Run
+from comparison.tool import OURS, PEER
+
+
+def summarise(run: Run) -> dict:
+    bare, rows = run.results[BARE][OURS].ms, {}
+    for case, results in run.results.items():
+        ours, peer = (results[name].ms if name in results else None for name in (OURS, PEER))
+        rows[case] = {name: asdict(result) for name, result in results.items()}
+        rows[case] |= {"speedup": ours and peer and peer / ours, "times_bare_python": ours and ours / bare}
+    warm = [case for case in rows if case.startswith("MCP") and case != "MCP start-up" and PEER in rows[case]]
+    return {
+        "log_mb": sum(log.stat().st_size for log in run.facts.logs) / 1e6,
+        "sessions": run.facts.truth["sessions"],
+        "turns": run.facts.truth["turns"],
+        "stored_mb": run.stored_mb,
+        "cases": rows,
+        "means": {"everyday commands and hooks": mean(rows, HEADLINE), "warm MCP calls": mean(rows, warm)},
+    }
+
+
+def mean(rows: dict, cases: list[str]) -> dict | None:
+    speedups = {case: speedup for case in cases if (speedup := rows.get(case, {}).get("speedup"))}
+    if not speedups:
+        return None
+    return {
+        "speedup": statistics.geometric_mean(speedups.values()),
+        "least": min(speedups.values()),
+        "cases": list(speedups),
+        "missing": [case for case in cases if case not in speedups],
+    }
+
+
+def markdown(report: dict) -> Iterator[str]:
+    yield f"{report['machine']}. Times are medians; memory is the peak of the largest process."
+    for history in report["histories"]:
+        yield f"\n### {history['log_mb']:,.0f} MB: {history['sessions']:,} sessions, {history['turns']:,} turns\n"
+        yield from table(history["cases"])
+        yield ""
+        yield from notes(history)
+
+
+def table(rows: dict) -> Iterator[str]:
+    yield f"| Case | {OURS}, ms | {PEER}, ms | Speed-up | × bare Python | {OURS}, MB | {PEER}, MB |"
+    yield "|---|--:|--:|--:|--:|--:|--:|"
+    for case, row in rows.items():
+        results = [row.get(name, {}) for name in (OURS, PEER)]
+        ratios = [figure(row[key], "×") for key in ("speedup", "times_bare_python")]
+        cells = [case, *map(time_cell, results), *ratios, *(figure(result.get("peak_mb")) for result in results)]
+        yield f"| {' | '.join(cells)} |"
+
+
+def notes(history: dict) -> Iterator[str]:
+    for name, size in history["stored_mb"].items():
+        yield f"- {name}'s store after the first index: {figure(size)} MB."
+    for title, found in history["means"].items():
+        if found:
+            yield (
+                f"- Geometric mean over {title}: {figure(found['speedup'], '×')} (least {figure(found['least'], '×')}),"
+                f" from {'; '.join(found['cases'])}."
+                + (f" Incomplete, with no ratio for: {'; '.join(found['missing'])}." if found["missing"] else "")
+            )
+    for case, row in history["cases"].items():
+        for name in (OURS, PEER):
+            if row.get(name, {}).get("reused"):
+                yield f"- {name}'s index was reused from an earlier run, so its first index was not timed."
+            if error := row.get(name, {}).get("error"):
+                yield f"- {name} failed “{case}”: `{error.replace('`', '')}`"
+
+
+def time_cell(result: dict) -> str:
+    return "failed" if result.get("error") else "reused" if result.get("reused") else figure(result.get("ms"))
+
+
+def figure(value: float | None, unit: str = "") -> str:
+    if value is None:
+        return ""
+    return f"{value:,.{0 if value >= 20 else 1 if value >= 1 else 2}f}{unit}"

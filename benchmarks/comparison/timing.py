@@ -1,0 +1,60 @@
+"""Repeats a case for each tool in turn and keeps the medians."""
+
+import re
+import statistics
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+BUDGET_SECONDS = 10  # a tool that has spent this long on a case repeats it no more
+
+
+class CaseError(Exception):
+    """A tool failed, or its answer lacks what it should hold."""
+
+
+class Sample(NamedTuple):
+    seconds: float
+    peak_bytes: int | None = None
+
+
+@dataclass
+class Result:
+    ms: float | None = None
+    peak_mb: float | None = None
+    runs: int = 0
+    error: str | None = None
+    reused: bool = False
+
+
+def check(answer: str, expected: str) -> None:
+    if not re.search(expected, answer):
+        raise CaseError(f"expected /{expected[:40]}/ but got {' '.join(answer.split())[:120]!r}")
+
+
+def measure(
+    attempts: dict[str, Callable[[], Sample]], repeats: int, before_round: Callable[[], object] = lambda: None
+) -> dict[str, Result]:
+    """Each tool's result. One failure in any round leaves a tool with no time at all."""
+    samples: dict[str, list[Sample]] = {name: [] for name in attempts}
+    errors: dict[str, str] = {}
+    for number in range(repeats):
+        due = [name for name in attempts if name not in errors and spent(samples[name]) < BUDGET_SECONDS]
+        if not due:
+            break
+        before_round()
+        for name in reversed(due) if number % 2 else due:
+            try:
+                samples[name].append(attempts[name]())
+            except CaseError as error:
+                errors[name] = str(error)
+    return {name: Result(error=errors[name]) if name in errors else summary(samples[name]) for name in attempts}
+
+
+def spent(samples: list[Sample]) -> float:
+    return sum(sample.seconds for sample in samples)
+
+
+def summary(samples: list[Sample]) -> Result:
+    peaks = [sample.peak_bytes / 1e6 for sample in samples if sample.peak_bytes]
+    return Result(1000 * statistics.median(s.seconds for s in samples), max(peaks, default=None), len(samples))
