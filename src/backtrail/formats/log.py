@@ -100,10 +100,9 @@ class Log:
         self._seekable = file.peek(4)[:4] != ZSTD_MAGIC  # type: ignore[attr-defined, unused-ignore]
         if self._seekable:
             return file
-        import zstandard
+        from backtrail.formats.frames import Frames
 
-        frames: Any = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
-        return io.BufferedReader(frames)
+        return io.BufferedReader(Frames(file, lambda: self.bad_lines.append((self.line + 1, "damaged zstd frame"))))
 
     def content(self) -> bytes:
         with self.open() as file:
