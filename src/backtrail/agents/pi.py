@@ -1,0 +1,27 @@
+"""Pi: one JSONL file of entries for each session."""
+
+import os
+from collections.abc import Iterator
+
+from backtrail.agents import Agent, Logs
+from backtrail.formats import entries
+from backtrail.scout import Scout
+
+
+def session_folders(scout: Scout) -> Iterator[str]:
+    """Every place that is set: sessions from before a move stay where they were."""
+    yield from scout.expand("${PI_CODING_AGENT_SESSION_DIR}")
+    for home in scout.expand("${PI_CODING_AGENT_DIR:-~/.pi/agent}"):
+        yield os.path.join(home, "sessions")
+        match scout.json(os.path.join(home, "settings.json")):
+            # A relative folder lies in whichever project Pi was started in.
+            case {"sessionDir": str(folder)} if os.path.isabs(folder) or folder.startswith("~"):
+                yield scout.machine.path(folder)
+
+
+AGENT = Agent(
+    "pi",
+    "Pi",
+    [Logs(session_folders, "**/*.jsonl", entries.read, entries.recognise)],
+    resume=("pi", "--session", "{id}"),
+)
