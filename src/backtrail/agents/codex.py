@@ -1,0 +1,36 @@
+"""Codex. See docs/formats/codex.md."""
+
+from collections.abc import Iterator
+
+from backtrail.agents import Agent, Logs
+from backtrail.events import Event, Session
+from backtrail.formats import rollouts
+from backtrail.formats.log import Log
+
+HOME = "${CODEX_HOME:-~/.codex}"
+
+
+def read_titles(log: Log) -> Iterator[Event]:
+    """Renaming a thread appends a line, so the last one holds."""
+    titles = {}
+    for record in log.records():
+        match record:
+            case {"id": str(thread), "thread_name": str(title)}:
+                titles[thread] = title
+    return (Session(thread, title=title) for thread, title in titles.items())
+
+
+AGENT = Agent(
+    "codex",
+    "Codex",
+    [
+        *(
+            Logs(f"{HOME}/{folder}", f"**/rollout-*.{ending}", rollouts.read, rollouts.recognise)
+            for folder in ("sessions", "archived_sessions")
+            for ending in ("jsonl", "jsonl.zst")
+        ),
+        Logs(f"{HOME}/sessions", "rollout-*.json", rollouts.read_document),
+        Logs(HOME, "session_index.jsonl", read_titles),
+    ],
+    resume=("codex", "resume", "{id}"),
+)
