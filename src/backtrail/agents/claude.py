@@ -1,10 +1,27 @@
 """Claude Code. See docs/formats/claude.md."""
 
+import os
+from collections.abc import Iterable
+
 from backtrail.agents import Agent, Logs
+from backtrail.events import Event
 from backtrail.formats import chains
+from backtrail.formats.log import Log
+from backtrail.formats.memories import memory_roots, read_memory
+from backtrail.scout import Scout
 from backtrail.wiring import RULES, SERVER, Key, Wire, Wiring
 
 PROJECTS = "${CLAUDE_CONFIG_DIR:-~/.claude}/projects"
+
+
+def find_memories(scout: Scout) -> list[str]:
+    return memory_roots(scout, ("claude-code", "claude"), PROJECTS)
+
+
+def read_notes(log: Log) -> Iterable[Event]:
+    # MEMORY.md is a table of contents for the files beside it.
+    return () if os.path.basename(log.path) == "MEMORY.md" else read_memory(log, "mem-cc")
+
 
 AGENT = Agent(
     "claude",
@@ -12,6 +29,7 @@ AGENT = Agent(
     [
         Logs(PROJECTS, "*/*.jsonl", chains.read, chains.recognise),
         Logs(PROJECTS, "*/*/subagents/**/agent-*.jsonl", chains.read),
+        Logs(find_memories, "*/memory/*.md", read_notes, holds_sessions=False),
     ],
     resume=("claude", "--resume", "{id}"),
     wiring=Wiring(

@@ -14,11 +14,16 @@ REFUSAL = re.compile(
     r"|User (?:rejected|denied) "
     r"|\w+ requested permissions to "
     r"|Permission (?:to use|for this) .{0,2000}?(?:has been|was) denied"
+    r"|This (?:command requires approval|Bash command contains multiple operations)"
+    r"|[^\n]{0,500} was blocked\. For security"
+    r"|The agent proposed a plan that was rejected"
     r"|File is (?:in a directory that is denied|covered by a \w+ deny rule)"
     r")",
     re.DOTALL,
 )
-OBJECTION = re.compile(r"(?:the user said|reason for the rejection):(.*?)(?:\n\nNote: The user's next|\Z)", re.DOTALL)
+OBJECTION = re.compile(
+    r"(?:[Tt]he user said|reason for the rejection):(.*?)(?:\n\nNote: The user's next|\Z)", re.DOTALL
+)
 INTERRUPTION = re.compile(r"\[Request interrupted by user[^\]\n]*\]")
 PLACEHOLDERS = ("", "(no content)", "No response requested.")
 

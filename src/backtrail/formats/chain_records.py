@@ -1,0 +1,100 @@
+"""The fields that formats/chains.py needs from a line. The decoder skips the rest, which is most of the bytes."""
+
+import re
+from typing import Any
+
+from msgspec import Raw, Struct
+
+from backtrail.formats import diffs, jsonl
+from backtrail.model import Touch
+
+NOTHING = Raw(b"null")
+SPACED_LINE = re.compile(r"^(\t*)( +\S.*?)\r?$", re.MULTILINE)
+
+
+class Message(Struct, gc=False):
+    content: Any = None
+    id: str | None = None
+    model: str | None = None
+
+
+class Details(Struct, gc=False, rename="camel"):
+    """A tool's own account of what it did. Whole files stay undecoded."""
+
+    type: Any = None
+    file_path: Any = None
+    structured_patch: Any = None
+    old_string: Raw = NOTHING
+    new_string: Raw = NOTHING
+    content: Raw = NOTHING
+    original_file: Raw = NOTHING
+    original_file_contents: Raw = NOTHING
+    plan: Any = None
+    answers: Any = None
+
+    def touches(self) -> list[Touch] | None:
+        """The change with its line numbers, if there is an exact account of it."""
+        if type(self.file_path) is not str or not (diff := diffs.from_hunks(self.structured_patch)):
+            return None
+        texts = (self.new_string, self.old_string, self.content, self.original_file, self.original_file_contents)
+        if all(text is NOTHING for text in texts):
+            return None
+        if any(_has_tabs(bytes(text)) for text in texts) and not re.search(r"\n.\t", diff):
+            diff = _with_tabs(diff, "\n".join(str(jsonl.parse(bytes(text))) for text in texts[:3]))
+        return [Touch("write" if self.type in ("create", "update") else "edit", self.file_path, diff)]
+
+
+class Attachment(Struct, gc=False, rename="camel"):
+    type: str = ""
+    prompt: Any = None
+    command_mode: Any = None
+    origin: Any = None
+    is_meta: Any = False
+    filename: str | None = None
+    path: str | None = None
+    line_start: Any = None
+    line_end: Any = None
+
+
+class Record(Struct, gc=False, rename="camel"):
+    type: str = ""
+    uuid: str | None = None
+    timestamp: Any = None
+    version: Any = None
+    session_id: str | None = None
+    request_session_id: str | None = None
+    forked_from: Any = None
+    agent_id: str | None = None
+    cwd: str | None = None
+    git_branch: str | None = None
+    message: Message | str | None = None
+    tool_use_result: Details | str | list[Any] | None = None
+    tool_denial_kind: Any = None
+    attachment: Attachment | None = None
+    origin: Any = None
+    is_sidechain: Any = False
+    is_meta: Any = False
+    is_compact_summary: Any = False
+    is_api_error_message: Any = False
+    operation: Any = None
+    content: Any = None
+    summary: str | None = None
+    leaf_uuid: str | None = None
+    ai_title: str | None = None
+    custom_title: str | None = None
+
+
+def _has_tabs(encoded: bytes) -> bool:
+    return encoded.startswith(b'"\\t') or b"\\n\\t" in encoded
+
+
+def _with_tabs(diff: str, written: str) -> str:
+    """Hunks are made for display, with each leading tab as two spaces. `written` shows where spaces were meant."""
+    spaced = {"  " * len(tabs) + rest: tabs + rest for tabs, rest in SPACED_LINE.findall(written)}
+    lines = diff.split("\n")
+    for index, line in enumerate(lines):
+        if line.startswith("  ", 1):
+            text = line[1:]
+            depth = (len(text) - len(text.lstrip(" "))) // 2
+            lines[index] = line[0] + (spaced.get(text) or "\t" * depth + text[2 * depth :])
+    return "\n".join(lines)

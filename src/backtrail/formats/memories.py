@@ -1,0 +1,65 @@
+"""Markdown files in which an agent keeps notes for itself. A file is a session, and an entry a turn."""
+
+import hashlib
+import os
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator
+
+from backtrail.events import Answer, Event, Prompt, Session
+from backtrail.formats.log import Log
+from backtrail.scout import Scout
+
+FRONT_MATTER = re.compile(r"---\n(\w[\w-]*:.*?)\n---(?:\n|\Z)", re.DOTALL)
+FIELD = re.compile(r"^(name|description): *(.*(?:\n[ \t]+.*)*)", re.MULTILINE)
+HEADING = re.compile(r"#{1,3} +(\S.*)")
+
+
+def memory_roots(scout: Scout, names: Collection[str], default: str) -> list[str]:
+    """The folders that BACKTRAIL_MEMORY_ROOTS gives as `NAME=DIR` for one of `names`, or else the default."""
+    entries = scout.env_paths("BACKTRAIL_MEMORY_ROOTS")
+    if entries is None:
+        return scout.expand(default) if scout.env("BACKTRAIL_SESSION_ROOTS") is None else []
+    pairs = (entry.partition("=") for entry in entries)
+    return [scout.machine.path(folder) for name, _, folder in pairs if folder and name in names]
+
+
+def read_memory(log: Log, prefix: str) -> Iterator[Event]:
+    """`prefix` starts the session's id, as in `mem-cc`."""
+    text, at = log.text(), os.path.getmtime(log.path)
+    fields: dict[str, str] = {}
+    if front := FRONT_MATTER.match(text):
+        fields = {key: " ".join(value.lstrip(">|-").split()).strip("\"'") for key, value in FIELD.findall(front[1])}
+        text = text[front.end() :]
+    about = ": ".join(filter(None, (fields.get("name"), fields.get("description"))))
+    entries = list(_entries(text, about))
+    session = f"{prefix.rstrip('-')}-{_digest(os.path.realpath(log.path))}"
+    title = fields.get("name") or (entries and entries[0][0].partition("\n")[0]) or log.name
+    yield Session(session, title=title, started=at, kind="memory")
+    seen: Counter[str] = Counter()
+    for heading, body in entries:
+        seen[heading] += 1
+        yield Prompt(heading or log.name, at, f"{session}:{_digest(heading)}:{seen[heading]}")
+        if body:
+            yield Answer(body, at)
+
+
+def _entries(text: str, heading: str) -> Iterator[tuple[str, str]]:
+    """Each heading and the text under it. A heading with nothing under it joins the next."""
+    lines: list[str] = []
+    fenced = False
+    for line in text.split("\n"):
+        fenced ^= line.lstrip().startswith(("```", "~~~"))
+        if fenced or not (found := HEADING.match(line)):
+            lines.append(line)
+            continue
+        if body := "\n".join(lines).strip():
+            yield heading, body
+            heading = ""
+        heading, lines = f"{heading}\n{found[1]}".strip(), []
+    if (body := "\n".join(lines).strip()) or heading:
+        yield heading, body
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
