@@ -1,0 +1,344 @@
+"""What secrets look like. Patterns are RE2's, so time is linear in the text; an earlier rule names a shared find.
+
+In a sample, «» marks the secret, and {N} stands for N random letters and digits ({Nx}: hexadecimal, {NA}: capitals).
+"""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, NamedTuple
+
+from backtrail.ingest.private_keys import KEY_HINT, LANDMARK, Span, key_lines
+from backtrail.ingest.secret_values import (
+    Value,
+    is_bare_secret,
+    is_flag_value,
+    is_generated,
+    is_literal,
+    is_quoted_secret,
+    is_token,
+    is_told,
+    is_unlike_words,
+)
+
+RULES_VERSION = 2  # raise it when the rules find more, so that stored text is masked again
+
+
+class Rule(NamedTuple):
+    kind: str
+    pattern: str
+    hint: str  # a small pattern that matches wherever `pattern` finds a secret, and seldom elsewhere
+    find: Callable[[bytes, Iterator[Any]], Iterator[Span]]
+    sample: str
+
+
+def _accepted(accept: Callable[[Value], bool], text: bytes, matches: Iterator[Any]) -> Iterator[Span]:
+    """The one group that took part in each match, if it passes for a secret."""
+    for found in matches:
+        start, end = found.span(found.lastindex)
+        before = text[max(0, start - 100) : start].rpartition(b"\n")[2]
+        after = text[end : end + 20].partition(b"\n")[0]
+        if accept(Value(*(part.decode(errors="replace") for part in (before, text[start:end][:200], after)))):
+            yield start, end
+
+
+def _rule(kind: str, pattern: str, sample: str, accept: Callable[[Value], bool] = is_literal, hint: str = "") -> Rule:
+    return Rule(kind, pattern, hint or pattern, partial(_accepted, accept), sample)
+
+
+_START = r"(?:\b|\\[nrt]|%[0-9A-F]{2})"  # of a word, also after an escape
+_ALNUM, _WORD, _DOTTED, _BASE64 = "[A-Za-z0-9]", r"[\w-]", r"(?:\.?[\w-])", r"(?:[\w+/=-]|\\/)"
+_HEX, _CAPITAL = "[a-f0-9]", "[A-Z0-9]"
+
+# Kind, prefixes, the characters that follow, and the fewest of them.
+_TOKENS = (
+    ("anthropic-key", "sk-ant-", _WORD, 20),
+    ("openrouter-key", "sk-or-v1-", _ALNUM, 32),
+    ("langfuse-key", "sk-lf-", _WORD, 30),
+    ("openai-key", "sk-", _WORD, 20),
+    ("groq-key", "gsk_", _ALNUM, 30),
+    ("xai-key", "xai-", _ALNUM, 40),
+    ("perplexity-key", "pplx-", _ALNUM, 32),
+    ("cerebras-key", "csk-", _ALNUM, 32),
+    ("nvidia-key", "nvapi-", _WORD, 40),
+    ("huggingface-token", "hf_", _ALNUM, 30),
+    ("replicate-token", "r8_", _ALNUM, 30),
+    ("langsmith-key", "lsv2_pt_ lsv2_sk_", _WORD, 30),
+    ("pinecone-key", "pcsk_", _WORD, 40),
+    ("tavily-key", "tvly-", _WORD, 24),
+    ("github-token", "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", r"\w", 20),
+    ("gitlab-token", "glpat- gldt- glrt- glptt- glcbt- gloas-", _DOTTED, 20),
+    ("atlassian-token", "ATATT3 ATCTT3 ATBB", _BASE64, 28),
+    ("aws-access-key", "AKIA ASIA", _CAPITAL, 16),
+    ("aws-session-token", "IQoJb3JpZ2lu FwoGZXIvYXdz", _BASE64, 40),
+    ("aws-bedrock-key", "ABSKQmVkcm9j bedrock-api-key-", _BASE64, 40),
+    ("google-api-key", "AIza", _WORD, 30),
+    ("google-oauth-token", "ya29. 1//0", _DOTTED, 30),
+    ("google-client-secret", "GOCSPX-", _WORD, 20),
+    ("alibaba-key", "LTAI", _ALNUM, 16),
+    ("digitalocean-token", "dop_v1_ doo_v1_ dor_v1_", _ALNUM, 40),
+    ("heroku-key", "HRKU-", _WORD, 30),
+    ("fly-token", "fo1_ fm1r_ fm2_", _BASE64, 40),
+    ("netlify-token", "nfp_", _ALNUM, 30),
+    ("vercel-token", "vcp_ vck_", _ALNUM, 24),
+    ("render-key", "rnd_", _ALNUM, 24),
+    ("tailscale-key", "tskey-", _WORD, 20),
+    ("vault-token", "hvs. hvb. hvr.", _WORD, 24),
+    ("doppler-token", "dp.pt. dp.st. dp.sa. dp.ct.", _DOTTED, 36),
+    ("onepassword-token", "ops_eyJ", _BASE64, 40),
+    ("pulumi-token", "pul-", _HEX, 40),
+    ("databricks-token", "dapi", _HEX, 32),
+    ("supabase-key", "sbp_ sb_secret_", _WORD, 24),
+    ("planetscale-token", "pscale_tkn_ pscale_pw_ pscale_oauth_", _DOTTED, 30),
+    ("neon-password", "npg_", _ALNUM, 12),
+    ("npm-token", "npm_", _ALNUM, 32),
+    ("pypi-token", "pypi-AgE", _WORD, 30),
+    ("rubygems-key", "rubygems_", _HEX, 40),
+    ("docker-token", "dckr_pat_ dckr_oat_", _WORD, 20),
+    ("artifactory-token", "AKCp cmVmdGtu", _ALNUM, 50),
+    ("circleci-token", "CCIPAT_ CCIPRJ_", _WORD, 40),
+    ("buildkite-token", "bkua_", _ALNUM, 40),
+    ("sonar-token", "squ_ sqp_ sqa_", _HEX, 40),
+    ("slack-token", "xoxb- xoxp- xoxa- xoxr- xoxs- xoxc- xoxe- xapp-", _WORD, 16),
+    ("stripe-key", "sk_live_ sk_test_ rk_live_ rk_test_", _ALNUM, 16),
+    ("webhook-secret", "whsec_", _BASE64, 24),
+    ("square-token", "sq0atp- sq0csp-", _WORD, 22),
+    ("shopify-token", "shpat_ shpss_ shpca_ shppa_", _ALNUM, 32),
+    ("sendgrid-key", "SG.", _DOTTED, 50),
+    ("brevo-key", "xkeysib-", _WORD, 40),
+    ("mailgun-key", "key-", _HEX, 32),
+    ("twilio-key", "SK", _HEX, 32),
+    ("linear-key", "lin_api_ lin_oauth_", _ALNUM, 32),
+    ("notion-token", "ntn_", _ALNUM, 40),
+    ("figma-token", "figd_", _WORD, 30),
+    ("postman-key", "PMAK-", _WORD, 40),
+    ("sentry-token", "sntrys_ sntryu_", _BASE64, 40),
+    ("grafana-token", "glsa_ glc_", _BASE64, 32),
+    ("newrelic-key", "NRAK- NRII-", _WORD, 24),
+    ("posthog-key", "phx_", _ALNUM, 40),
+    ("mapbox-token", "sk.eyJ", _DOTTED, 40),
+    ("age-key", "AGE-SECRET-KEY-1", _CAPITAL, 50),
+    # The first line of a PEM key, encoded once more, as Kubernetes keeps it.
+    ("private-key", "LS0tLS1CRUdJTiBSU0EgUFJJ LS0tLS1CRUdJTiBQUklW LS0tLS1CRUdJTiBFQyBQUklW", _BASE64, 40),
+)
+
+
+def _any_of(prefixes: str) -> str:
+    return "(?:" + "|".join(sorted(prefixes.replace(".", r"\.").split())) + ")"
+
+
+def _token(kind: str, prefixes: str, body: str, fewest: int) -> Rule:
+    alphabet = {_HEX: "x", _CAPITAL: "A"}.get(body, "")
+    sample = " or ".join(f"«{prefix}{{{fewest + 4}{alphabet}}}»" for prefix in prefixes.split())
+    start = _any_of(prefixes)
+    return _rule(kind, f"{_START}({start}{body}{{{fewest},}})", sample, is_token, f"{_START}{start}{body}{{4}}")
+
+
+_QUOTE = r"""\\*["'`]"""
+_STRING = r"""(?:"((?:[^"\\\n]|\\.)+)"|'([^'\n]+)'|`([^`\n]+)`|\\+["']((?:[^"'\\\n]|\\+[^"'\\\n])+)\\+["'])"""
+_PIECE = r"""[^\s"'`\\]"""
+_ARGUMENT = rf"""(?:{_STRING}|([^\s"'`\\-]{_PIECE}*))"""
+_BARE = r"""([^\s"'`\\,;)}]+)"""
+_NEXT_WORD = r"(?:\s|\\n)[^A-Za-z]*"  # also on the next line, past its number or marker
+_IN_COMMAND = r"(?:[^\n|;&]|\\\n)*?"
+
+_PASSWORD = (
+    r"(?:(?i:pass(?:word|wd|phrase)|pwd|(?:db|smtp|user|admin|mail|redis|mysql|ftp|root|auth|store|ssh)_?(?:pass|pw))"
+    r"|_PASS|_PW|\bpass)"
+)
+_SECRET = r"(?i:secret|secret[_-]?key(?:_base)?)"
+_KEY = (
+    r"(?:(?i:token|credentials?|key-data"
+    r"|(?:api|access|account|app|auth|client|encryption|license|master|private|service|signing|subscription)[_-]?key)|_KEY)"
+)
+_VARIANT = r"(?:_?\d|_(?i:prod|production|dev|test|staging|live|old|new|value))?"
+_GIVEN = rf"{_VARIANT}(?:{_QUOTE}\]?)?[ \t]*(?::=|=>|[=:]|: ?&?(?i:str|string|secretstr) ?=)[ \t]*"
+_CALLED = rf"(?:{_QUOTE}, ?|\()"
+_ANY_NAME = f"(?:{_PASSWORD}|{_SECRET}|{_KEY})"
+_ODD = r"[\w.+/-]*[0-9!@#%^*]"
+# `token = next_token()` and `password: str,` are everywhere, so the hint already asks for more than a name.
+_NAMED_HINT = (
+    rf"{_ANY_NAME}(?:{_GIVEN}(?:[bru]?{_QUOTE}[^\s\x22'),]|{_ODD}|[A-Za-z+/_-]*[A-Z][A-Z][a-z]+[A-Z])|{_CALLED}{_QUOTE}{_ODD})"
+    rf"|(?:{_PASSWORD}|{_SECRET}){_GIVEN}[^\s(),;]+(?m:[ \t]*$| +#|\\[nr])"
+    rf"|(?:PASS|PASSWORD|PASSWD|PHRASE|PWD?|SECRET|TOKEN|KEY|CREDENTIALS?)(?:_\w+|\d)?=[^\s$]"
+    rf"|(?:--|-D|[?&;])[\w.-]*(?i:password|passwd|pwd|secret)=[^\s$]|(?i:(?:set|with)_?password)\({_QUOTE}"
+)
+
+
+def _named(kind: str, name: str, quoted: str, bare: str) -> tuple[Rule, Rule]:
+    return (
+        _rule(kind, f"{name}(?:{_GIVEN}|{_CALLED})[bru]?{_STRING}", quoted, is_quoted_secret, _NAMED_HINT),
+        _rule(kind, f"{name}{_GIVEN}{_BARE}", bare, is_bare_secret, _NAMED_HINT),
+    )
+
+
+_SHAPES = (
+    Rule(
+        "private-key",
+        LANDMARK,
+        KEY_HINT,
+        key_lines,
+        "-----BEGIN PRIVATE KEY-----\n«{64}»\n«{64}»\n«{22}==»\n-----END PRIVATE KEY-----",
+    ),
+    _rule("jwt", r"(eyJ[\w-]{8,}\.[\w-]*\.[\w-]{8,}(?:\.[\w-]{8,})*)", "«eyJ{30}.eyJ{60}.{43}»", hint=r"eyJ[\w-]+\."),
+    _rule("telegram-token", r"(\d{8,}:AA[\w-]{30,})", "/bot«123456789:AA{33}»/getMe", hint=r"\d:AA[\w-]"),
+    _rule(
+        "discord-token",
+        rf"{_START}([MNO][TDjz][\w-]{{21,25}}\.[\w-]{{6}}\.[\w-]{{27,}})",
+        "«MT{22}.{6}.{38}»",
+        is_generated,
+        r"\b[MNO][TDjz][AEIMQUYcgk][w-z0-5]\w+\.|\b[MNO]T\w+\.[\w-]{6}\.",
+    ),
+    _rule("azure-secret", r"([\w~.-]{3}\dQ~[\w~.-]{31,})", "«{3}8Q~{34}»", hint=r"\dQ~"),
+    _rule("terraform-token", r"(\w{14}\.atlasv1\.[\w=-]{40,})", "«{14}.atlasv1.{67}»", hint=r"\.atlasv1\."),
+    _rule("mailchimp-key", r"([a-f0-9]{32}-us\d\d?)\b", "«{32x}-us12»", hint=r"[a-f0-9]-us\d"),
+    _rule(
+        "password-hash",
+        r"(\$(?:2[aby]\$\d\d|argon2id?|apr1|[56y])\$[\w./+$=,]{28,})",
+        "admin:«$2b$12${53}»",
+        is_token,
+        r"\$(?:2[aby]|argon2id?|apr1|[56y])\$",
+    ),
+    _rule(
+        "webhook",
+        r"(?:hooks\.slack\.com\\?/[a-z]+|discord(?:app)?\.com\\?/api\\?/webhooks|webhook\.office\.com\\?/webhookb2"
+        r"|hooks\.zapier\.com\\?/hooks\\?/catch)\\?/((?:[\w@/-]|\\/){12,})",
+        "https://hooks.slack.com/services/«T{8A}/B{8A}/{24}»",
+        is_generated,
+        r"hooks\.(?:slack|zapier)\.com|/api\\?/webhooks|webhookb2",
+    ),
+    _rule(
+        "url-password",
+        r""":\\?/\\?/[^\s"'/:]*:([^\s"'`/]+)@[\w\[$<{]""",
+        "postgres://app:«{10}»@db.internal/shop",
+    ),
+    _rule("url-password", r"://([\w-]{20,})@\w", "https://«{40x}»@git.internal/shop", is_generated, r"://[\w-]+@"),
+    _rule("url-password", r"\w:([^\s:\x22']+)@(?:tcp|unix)\(", "app:«{10}»@tcp(db:3306)/shop", hint=r"@(?:tcp|unix)\("),
+    _rule(
+        "url-token",
+        r"(?:[?&;]|\\u0026)(?i:[\w-]*(?:token|signature|api[_-]?key|secret)|sig|key|auth|code|jwt)=([\w%+/=.~-]{8,})",
+        "https://files.internal/a.zip?X-Amz-Signature=«{64x}»&part=1",
+        is_generated,
+        r"(?i:(?:token|signature|key|secret|sig|auth|code|jwt)=)[\w%+/.~-]*[0-9A-Z]",
+    ),
+    _rule(
+        "authorization",
+        rf"(?i:authorization)(?:{_QUOTE}\]?)? ?[:=,] ?(?:{_QUOTE})?(?i:bearer|basic|token|bot|api-?key) +([\w+/=.~:|-]{{4,}})",
+        "Authorization: Basic «{22}==»",
+        lambda value: is_unlike_words(value) or (value.before.endswith("Basic ") and not value.text.islower()),
+        r"(?i:authorization)\W+(?i:bearer|basic|token|bot|api-?key) +\w",
+    ),
+    _rule(
+        "authorization",
+        rf"(?:(?i:authorization)(?:{_QUOTE})?: ?(?:{_QUOTE})?|Bearer )([\w+/=.~|-]{{12,}})",
+        "send Bearer «{32}» with it",
+        is_generated,
+        r"(?:(?i:authorization)\W+|Bearer )[\w+/.-]+[0-9A-Z]",
+    ),
+    _rule(
+        "cookie",
+        rf"(?:(?i:cookie)(?:{_QUOTE})?: ?|--cookie[ =]|curl {_IN_COMMAND} -b )(?:{_QUOTE})?"
+        rf"[\w.-]+=([^\s\x22'`\\;]+(?:; ?[\w.-]+=[^\s\x22'`\\;]*)*)",
+        "Cookie: theme=«dark; sid={24}»",
+        lambda value: not value.text.startswith(("$", "{", "<", "%s")) and len(value.text) >= 6,
+        r"(?:(?i:cookie)\W+| -b \W*)[\w.-]+=",
+    ),
+    _rule(
+        "cookie",
+        r"(?i:sess(?:ion)?id|connect\.sid|_session)=([\w%+/=.-]{16,})",
+        "JSESSIONID=«{32A}»",
+        is_generated,
+        r"(?i:sess(?:ion)?id|connect\.sid|_session)=[\w%]*\d",
+    ),
+    _rule(
+        "command-password",
+        rf"\bcurl\b{_IN_COMMAND}\s(?:-[A-Za-z]*[uU] ?|--(?:proxy-)?user[ =])(?:{_QUOTE})?[^\s:\x22']*:({_PIECE}+)",
+        "curl -s -u admin:«{9}» https://shop.internal",
+        hint=r"\s(?:-[A-Za-z]*[uU] ?|--(?:proxy-)?user[ =])[^\s:]*:\S",
+    ),
+    _rule(
+        "command-password",
+        rf"\b(?:mysql|mariadb)[a-z-]*\b{_IN_COMMAND}\s-p{_ARGUMENT}",
+        "mysql -u root -p«{9}» shop",
+        hint=r"(?:mysql|mariadb).*\s-p\S|(?m:^)\s*-p[^\s]+ \\",
+    ),
+    _rule(
+        "command-password",
+        rf"\b(?:sshpass|(?:docker|podman|az|oc) login|mongo(?:sh|dump|restore)? -)(?:{_IN_COMMAND}\s)??-p {_ARGUMENT}",
+        "docker login -u ci -p «{9}» registry.internal",
+        hint=r"sshpass |(?:docker|podman|az|oc) login|mongo(?:sh|dump|restore)? -",
+    ),
+    _rule(
+        "command-password",
+        rf"\bredis-cli\b{_IN_COMMAND}\s-a {_ARGUMENT}",
+        "redis-cli -h cache -a «{9}» ping",
+        hint="redis-cli ",
+    ),
+    _rule(
+        "command-password",
+        rf"(?:\s--?(?:[a-z]+-)*(?:password|passphrase|storepass|keypass|requirepass) |-pass(?:in|out)? pass:){_ARGUMENT}",
+        "deploy --password «{9}7» --verbose",
+        is_flag_value,
+        r"-(?:password|passphrase|storepass|keypass|requirepass) | pass:",
+    ),
+    _rule(
+        "command-token",
+        rf"--(?:[a-z]+-)*(?:token|secret|key|apikey) {_ARGUMENT}",
+        "deploy --api-key «{24}» --verbose",
+        is_generated,
+        r"-(?:token|secret|key|apikey) \S*[0-9A-Z]",
+    ),
+    _rule(
+        "netrc-password",
+        rf"(?:machine[ \t]+\S+|default){_NEXT_WORD}login[ \t]+\S+{_NEXT_WORD}password[ \t]+({_PIECE}+)",
+        "machine git.internal login ci password «{9}»",
+        hint=r"login[ \t]+\S+[^A-Za-z]+n?password[ \t]",
+    ),
+    _rule(
+        "registry-auth",
+        rf"(?:\bauth{_QUOTE}: ?{_QUOTE}|\b_auth ?= ?(?:{_QUOTE})?|dockerconfigjson: )([A-Za-z0-9+/]{{12,}}=*)",
+        '{"auths": {"registry.internal": {"auth": "«{26}==»"}}}',
+        is_generated,
+        rf"auth{_QUOTE}: ?{_QUOTE}|_auth ?= ?\S*[0-9A-Z]|dockerconfigjson: ",
+    ),
+    _rule(
+        "sql-password",
+        r"(?:(?i:identified (?:with \w+ )?by|(?:with|login|encrypted) password)|\bPASSWORD) \\*'([^'\\\n]+)\\*'",
+        "CREATE USER app WITH PASSWORD '«{9}»';",
+        hint=r"(?i:identified .*by|password) \\*'",
+    ),
+    _rule(
+        "password",
+        r"(?i:password|passwd|secret|token|api[_-]?key)(?:>|\\*\x22 value=\\*\x22)([^\s<>\x22\\]+)(?:<\\?/|\\*\x22)",
+        "<password>«{9}»</password>",
+        hint=r"(?i:password|passwd|secret|token|key)(?:>[^\s<]+<|\\*\x22 value=)",
+    ),
+    _rule(
+        "password",
+        rf"name: \w*(?:PASSWORD|SECRET|TOKEN|API_KEY|SECRET_KEY)(?:\n|\\n)[^A-Za-z]*value: {_ARGUMENT}",
+        "- name: DB_PASSWORD\n  value: «{9}»",
+        hint=r"(?:PASSWORD|SECRET|TOKEN|KEY)(?:\n|\\n)[^A-Za-z]*value: ",
+    ),
+    *_named("password", _PASSWORD, '{"password": "«{7}»"}', "DB_PASSWORD=«{7}»"),
+    *_named("secret", _SECRET, "client_secret = '«{12}»'", "jwt_secret: «{20}»"),
+    *_named("api-key", _KEY, 'const apiKey = "«{32x}»";', "aws_secret_access_key = «{40}»"),
+    _rule(
+        "password",
+        r"(?i:\b(?:password|passphrase|passcode)(?: (?:for|of|on) (?:\S+ ){0,2}\S+)? (?:is|was|to)(?: now)?:?) "
+        rf"(?:{_STRING}|({_PIECE}*[^\s\x22'`\\.,;:)?]))",
+        "my password is «{8}7», try again",
+        is_told,
+        r"(?i:password|passphrase|passcode) (?:is|was|to|for|of|on)\b",
+    ),
+    _rule(
+        "api-key",
+        rf"(?i:\b(?:token|secret|(?:api|access) key|secret key|password)(?: is)?:?) (?:{_QUOTE})?([\w+/=-]{{20,}})",
+        "the API key is «{32}», I think",
+        is_generated,
+        r"(?i:token|secret|(?:api|access|secret) key|password)(?: is)?:? \W?[\w+/-]*(?:\d|[a-z][A-Z]{2})",
+    ),
+)
+
+RULES = (*(_token(*row) for row in _TOKENS), *_SHAPES)
+
+_ANY_TOKEN = _START + _any_of(" ".join(row[1] for row in _TOKENS)) + r"[\w+/\\=.-]{8}"
+ANY_HINT = "|".join([_ANY_TOKEN, *dict.fromkeys(rule.hint for rule in _SHAPES)])
