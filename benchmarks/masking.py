@@ -12,6 +12,7 @@ import json
 import sys
 import time
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
@@ -22,7 +23,7 @@ from support.secrets import samples, traces
 TURN = 100  # strings a call
 
 
-def strings(value):
+def strings(value: object) -> Iterator[str]:
     if isinstance(value, str):
         yield value
     elif isinstance(value, (list, dict)):
@@ -30,7 +31,7 @@ def strings(value):
             yield from strings(item)
 
 
-def texts_in(folder):
+def texts_in(folder: Path) -> Iterator[str]:
     for path in sorted(folder.rglob("*")):
         if path.suffix not in (".py", ".json", ".jsonl") or "site-packages" in path.relative_to(folder).parts:
             continue
@@ -43,14 +44,14 @@ def texts_in(folder):
                 yield from strings(json.loads(record))
 
 
-def recall():
+def recall() -> None:
     drawn = [sample for seed in range(200) for sample in samples(seed)]
     missed = Counter(sample.kind for sample in drawn if traces(sample, mask(sample.text)))
     kinds = len({sample.kind for sample in drawn})
     print(f"{kinds} kinds, {len(drawn) - missed.total()} of {len(drawn)} samples masked; missed: {dict(missed)}")
 
 
-def measure(folder, *, show):
+def measure(folder: Path, *, show: bool) -> None:
     texts = list(texts_in(folder))
     start = time.process_time()
     masked = [text for at in range(0, len(texts), TURN) for text in mask_all(texts[at : at + TURN])]

@@ -1,6 +1,6 @@
 """The one door in for text: it is cleaned, and its secrets are masked, before anything stores it.
 
-One pass over a whole turn looks for the hint of any rule. Only a string with a hint is read again, by the rules hinted.
+One pass over a whole turn looks for the hint of any rule. Only the lines with a hint are read again, by those rules.
 """
 
 import re
@@ -13,21 +13,23 @@ from typing import Any
 import re2
 
 from backtrail.formats.masks import kinds_in
-from backtrail.ingest.secret_rules import ANY_HINT, RULES, RULES_VERSION, Rule
+from backtrail.ingest.secret_rules import ANY_HINT, RULES, RULES_VERSION
 from backtrail.model import MASK_OPEN
 
 __all__ = ["RULES_VERSION", "kinds_in", "mask", "mask_all"]
 
-_COLOUR = r"(?:\x1b|\\u001[bB]|\\x1[bB]|\\033)(?:\[[0-9;:?]*[A-Za-z]|\(B)"
+_ESCAPED = r"\\\\?(?:u001[bB]|x1[bB]|033)"
+_COLOUR = rf"(?:\x1b|{_ESCAPED})(?:\[[0-9;:?]*[A-Za-z]|\(B)"
 _MASK = re.escape(MASK_OPEN).encode() + rb"[a-z0-9-]{1,39}\]"
 _BLANK = b"\0"  # stands for a mask while rules read; cleaned text has none of its own
+_LINE_END = re.compile(rb"\n(?<!\\\n)")
 _ROUNDS = 4
 
 
 def mask_all(texts: Sequence[str]) -> list[str]:
     """Every string of one turn, cleaned and masked. Lines stay lines, and a diff keeps its markers."""
     try:
-        parts = [text.encode() for text in texts]
+        parts = list(map(str.encode, texts))
     except UnicodeEncodeError:
         return mask_all([text.encode("utf-16", "surrogatepass").decode("utf-16", "replace") for text in texts])
     results = list(texts)
@@ -62,7 +64,7 @@ def _hinted(whole: bytes, parts: list[bytes]) -> Iterator[int]:
 def _masked(data: bytes) -> bytes:
     # A mask can uncover a neighbour, such as a token that had no word boundary before it.
     for _ in range(_ROUNDS):
-        plain, colours = re.subn(_COLOUR.encode(), b"", data) if _compiled(_COLOUR).search(data) else (data, 0)
+        plain, colours = re.subn(_COLOUR.encode(), b"", data) if _has_colour(data) else (data, 0)
         secrets = _secrets(re.sub(_MASK, lambda found: _BLANK * len(found[0]), plain))
         if not secrets:
             break
@@ -78,11 +80,8 @@ def _masked(data: bytes) -> bytes:
 
 def _secrets(text: bytes) -> list[tuple[int, int, str]]:
     """Start, end and kind of each secret, in order. Overlapping finds become one, named by the earlier rule."""
-    finds = sorted(
-        (start, rank, end) for rank in _hints().Match(text) or () for start, end in _finds(RULES[rank], text)
-    )
     merged: list[list[int]] = []
-    for start, rank, end in finds:
+    for start, rank, end in sorted(_finds(text)):
         is_marker = text[start] in b"+-" and (start == 0 or text[start - 1] == ord("\n"))
         if merged and start < merged[-1][1]:
             merged[-1][1:] = max(end, merged[-1][1]), min(rank, merged[-1][2])
@@ -91,10 +90,37 @@ def _secrets(text: bytes) -> list[tuple[int, int, str]]:
     return [(start, end, RULES[rank].kind) for start, end, rank in merged]
 
 
-def _finds(rule: Rule, text: bytes) -> Iterator[tuple[int, int]]:
-    for start, end in rule.find(text, _compiled(rule.pattern).finditer(text)):
-        if text.find(_BLANK, start, end) < 0:
-            yield start, end
+def _finds(text: bytes) -> Iterator[tuple[int, int, int]]:
+    """Start, rank of the rule, and end of all that the rules find."""
+    has_read_whole = set()
+    for offset, lines in _hinted_lines(text):
+        for rank in _hints().Match(lines) or ():
+            rule = RULES[rank]
+            if rank in has_read_whole:
+                continue
+            if rule.reads_whole:
+                has_read_whole.add(rank)
+            at, scope = (0, text) if rule.reads_whole else (offset, lines)
+            for start, end in rule.find(scope, _compiled(rule.pattern).finditer(scope)):
+                if scope.find(_BLANK, start, end) < 0:
+                    yield at + start, rank, at + end
+
+
+def _hinted_lines(text: bytes) -> Iterator[tuple[int, bytes]]:
+    """The lines that hold each hint, with those that a backslash joins to them, and where they start."""
+    end = 0
+    while hit := _gate().search(text, end):
+        start = text.rfind(b"\n", 0, hit.start() + 1) + 1
+        while start > end and text.endswith(b"\\\n", 0, start):
+            start = text.rfind(b"\n", 0, start - 1) + 1
+        start = min(start, hit.start())
+        line_end = _LINE_END.search(text, hit.end())
+        end = line_end.start() if line_end else len(text)
+        yield start, text[start:end]
+
+
+def _has_colour(data: bytes) -> bool:
+    return b"\x1b" in data or (b"\\" in data and bool(re.search(_ESCAPED.encode(), data)))
 
 
 def _among_colours(data: bytes, places: list[int]) -> Iterator[int]:

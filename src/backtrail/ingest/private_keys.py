@@ -13,6 +13,7 @@ _DIGIT = r"(?:[A-Za-z0-9+/]|\\/|\\u002[bB])"
 LANDMARK = rf"\\[nrt]|(?:BEGIN|END) [A-Z0-9 ]{{3,40}}--|Private-(?:Lines|MAC):|({_DIGIT}{{32,}}=*)"
 _REACH = 200  # the most bytes between two lines of one key: a file name and a line number, or the cipher's headers
 _LINE = 80
+_BEFORE_ARMOUR = rb"[^A-Za-z(){}=.]*(?:(?:\\[nrt]|[\w./-]+[-:]\d+[-:])[^A-Za-z(){}=.]*){0,3}"
 
 Span = tuple[int, int]
 
@@ -49,9 +50,7 @@ def _runs(text: bytes, start: int, end: int, *, closed: bool) -> Iterator[Span]:
     for found in re.compile(rf"\\[nrt]|({_DIGIT}+=*)".encode()).finditer(text, start, end):
         run = found[1] or b""
         is_last = closed and end - found.end() < _LINE and len(run.removeprefix(b"+")) >= 3 and not run.isdigit()
-        if (len(run) >= 8 and _is_noise(run)) or (
-            is_last and re.fullmatch(rb"(?:\\[nr]|[^A-Za-z(){}=.])*", text[found.end() : end])
-        ):
+        if (len(run) >= 8 and _is_noise(run)) or (is_last and re.fullmatch(_BEFORE_ARMOUR, text[found.end() : end])):
             yield found.span()
 
 

@@ -3,14 +3,18 @@
 In a sample, «» marks the secret, and {N} stands for N random letters and digits ({Nx}: hexadecimal, {NA}: capitals).
 """
 
+# ruff: noqa: S105
+
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
 from backtrail.ingest.private_keys import KEY_HINT, LANDMARK, Span, key_lines
 from backtrail.ingest.secret_values import (
+    LONGEST,
     Value,
     is_bare_secret,
+    is_cookie,
     is_flag_value,
     is_generated,
     is_literal,
@@ -29,6 +33,7 @@ class Rule(NamedTuple):
     hint: str  # a small pattern that matches wherever `pattern` finds a secret, and seldom elsewhere
     find: Callable[[bytes, Iterator[Any]], Iterator[Span]]
     sample: str
+    reads_whole: bool = False  # the whole string, and not only the lines with the hint
 
 
 def _accepted(accept: Callable[[Value], bool], text: bytes, matches: Iterator[Any]) -> Iterator[Span]:
@@ -37,7 +42,9 @@ def _accepted(accept: Callable[[Value], bool], text: bytes, matches: Iterator[An
         start, end = found.span(found.lastindex)
         before = text[max(0, start - 100) : start].rpartition(b"\n")[2]
         after = text[end : end + 20].partition(b"\n")[0]
-        if accept(Value(*(part.decode(errors="replace") for part in (before, text[start:end][:200], after)))):
+        if accept(
+            Value(*(part.decode(errors="replace") for part in (before, text[start : min(end, start + LONGEST)], after)))
+        ):
             yield start, end
 
 
@@ -134,11 +141,13 @@ def _token(kind: str, prefixes: str, body: str, fewest: int) -> Rule:
 
 
 _QUOTE = r"""\\*["'`]"""
-_STRING = r"""(?:"((?:[^"\\\n]|\\.)+)"|'([^'\n]+)'|`([^`\n]+)`|\\+["']((?:[^"'\\\n]|\\+[^"'\\\n])+)\\+["'])"""
+_ESCAPED_STRING = r"""\\+["']((?:[^"'\\\n]|\\+[^"'\\\n]|\\+"\w)+)\\+["']"""
+_STRING = rf"""(?:"((?:[^"\\\n]|\\.)+)"|'([^'\n]+)'|`([^`\n]+)`|{_ESCAPED_STRING})"""
 _PIECE = r"""[^\s"'`\\]"""
 _ARGUMENT = rf"""(?:{_STRING}|([^\s"'`\\-]{_PIECE}*))"""
-_BARE = r"""([^\s"'`\\,;)}]+)"""
-_NEXT_WORD = r"(?:\s|\\n)[^A-Za-z]*"  # also on the next line, past its number or marker
+_BARE = r"""((?:[^\s"'`\\,;)}]|\\+u[0-9a-f]{4})+)"""
+_NEXT_WORD = r"(?:\s|\\+n)[^A-Za-z]*"  # also on the next line, past its number or marker
+_SCHEME = "(?i:bearer|basic|token|bot|api-?key)"
 _IN_COMMAND = r"(?:[^\n|;&]|\\\n)*?"
 
 _PASSWORD = (
@@ -154,13 +163,14 @@ _VARIANT = r"(?:_?\d|_(?i:prod|production|dev|test|staging|live|old|new|value))?
 _GIVEN = rf"{_VARIANT}(?:{_QUOTE}\]?)?[ \t]*(?::=|=>|[=:]|: ?&?(?i:str|string|secretstr) ?=)[ \t]*"
 _CALLED = rf"(?:{_QUOTE}, ?|\()"
 _ANY_NAME = f"(?:{_PASSWORD}|{_SECRET}|{_KEY})"
-_ODD = r"[\w.+/-]*[0-9!@#%^*]"
+_ODD = r"\$?[\w.+/-]*[0-9!@#%^*]"
 # `token = next_token()` and `password: str,` are everywhere, so the hint already asks for more than a name.
 _NAMED_HINT = (
     rf"{_ANY_NAME}(?:{_GIVEN}(?:[bru]?{_QUOTE}[^\s\x22'),]|{_ODD}|[A-Za-z+/_-]*[A-Z][A-Z][a-z]+[A-Z])|{_CALLED}{_QUOTE}{_ODD})"
-    rf"|(?:{_PASSWORD}|{_SECRET}){_GIVEN}[^\s(),;]+(?m:[ \t]*$| +#|\\[nr])"
+    rf"|(?:{_PASSWORD}|{_SECRET}){_GIVEN}[^\s(),;]+(?m:[ \t]*$| +#|\\[nr]|\x22$)"
     rf"|(?:PASS|PASSWORD|PASSWD|PHRASE|PWD?|SECRET|TOKEN|KEY|CREDENTIALS?)(?:_\w+|\d)?=[^\s$]"
-    rf"|(?:--|-D|[?&;])[\w.-]*(?i:password|passwd|pwd|secret)=[^\s$]|(?i:(?:set|with)_?password)\({_QUOTE}"
+    rf"|(?:PASS|PASSWORD|SECRET){_QUOTE}, ?{_QUOTE}"
+    rf"|(?i:password|passwd|pwd|secret)=[^\s$,().]+(?:[;&\s\x22'\\]|$)|(?i:(?:set|with)_?password)\({_QUOTE}"
 )
 
 
@@ -178,6 +188,7 @@ _SHAPES = (
         KEY_HINT,
         key_lines,
         "-----BEGIN PRIVATE KEY-----\n«{64}»\n«{64}»\n«{22}==»\n-----END PRIVATE KEY-----",
+        reads_whole=True,
     ),
     _rule("jwt", r"(eyJ[\w-]{8,}\.[\w-]*\.[\w-]{8,}(?:\.[\w-]{8,})*)", "«eyJ{30}.eyJ{60}.{43}»", hint=r"eyJ[\w-]+\."),
     _rule("telegram-token", r"(\d{8,}:AA[\w-]{30,})", "/bot«123456789:AA{33}»/getMe", hint=r"\d:AA[\w-]"),
@@ -186,7 +197,7 @@ _SHAPES = (
         rf"{_START}([MNO][TDjz][\w-]{{21,25}}\.[\w-]{{6}}\.[\w-]{{27,}})",
         "«MT{22}.{6}.{38}»",
         is_generated,
-        r"\b[MNO][TDjz][AEIMQUYcgk][w-z0-5]\w+\.|\b[MNO]T\w+\.[\w-]{6}\.",
+        r"[MNO][TDjz]\w+\.[\w-]{6}\.[\w-]",
     ),
     _rule("azure-secret", r"([\w~.-]{3}\dQ~[\w~.-]{31,})", "«{3}8Q~{34}»", hint=r"\dQ~"),
     _rule("terraform-token", r"(\w{14}\.atlasv1\.[\w=-]{40,})", "«{14}.atlasv1.{67}»", hint=r"\.atlasv1\."),
@@ -218,14 +229,14 @@ _SHAPES = (
         r"(?:[?&;]|\\u0026)(?i:[\w-]*(?:token|signature|api[_-]?key|secret)|sig|key|auth|code|jwt)=([\w%+/=.~-]{8,})",
         "https://files.internal/a.zip?X-Amz-Signature=«{64x}»&part=1",
         is_generated,
-        r"(?i:(?:token|signature|key|secret|sig|auth|code|jwt)=)[\w%+/.~-]*[0-9A-Z]",
+        r"(?:[?&;]|u0026)(?i:[\w-]*(?:token|signature|key|secret)|sig|auth|code|jwt)=[\w%+/.~-]*[0-9A-Z]",
     ),
     _rule(
         "authorization",
-        rf"(?i:authorization)(?:{_QUOTE}\]?)? ?[:=,] ?(?:{_QUOTE})?(?i:bearer|basic|token|bot|api-?key) +([\w+/=.~:|-]{{4,}})",
+        rf"(?i:authorization)(?:{_QUOTE}\]?)? ?[:=,] ?(?:{_QUOTE})?{_SCHEME} +([\w+/=.~:|-]{{4,}})",
         "Authorization: Basic «{22}==»",
         lambda value: is_unlike_words(value) or (value.before.endswith("Basic ") and not value.text.islower()),
-        r"(?i:authorization)\W+(?i:bearer|basic|token|bot|api-?key) +\w",
+        rf"(?i:authorization)\W+{_SCHEME} +\S",
     ),
     _rule(
         "authorization",
@@ -236,10 +247,10 @@ _SHAPES = (
     ),
     _rule(
         "cookie",
-        rf"(?:(?i:cookie)(?:{_QUOTE})?: ?|--cookie[ =]|curl {_IN_COMMAND} -b )(?:{_QUOTE})?"
+        rf"(?:(?i:cookie)(?:{_QUOTE})?: ?|--cookie[ =]|curl{_IN_COMMAND} -b )(?:{_QUOTE})?"
         rf"[\w.-]+=([^\s\x22'`\\;]+(?:; ?[\w.-]+=[^\s\x22'`\\;]*)*)",
         "Cookie: theme=«dark; sid={24}»",
-        lambda value: not value.text.startswith(("$", "{", "<", "%s")) and len(value.text) >= 6,
+        is_cookie,
         r"(?:(?i:cookie)\W+| -b \W*)[\w.-]+=",
     ),
     _rule(
@@ -251,31 +262,32 @@ _SHAPES = (
     ),
     _rule(
         "command-password",
-        rf"\bcurl\b{_IN_COMMAND}\s(?:-[A-Za-z]*[uU] ?|--(?:proxy-)?user[ =])(?:{_QUOTE})?[^\s:\x22']*:({_PIECE}+)",
+        rf"{_START}curl\b{_IN_COMMAND}\s(?:-[A-Za-z]*[uU] ?|--(?:proxy-)?user[ =])(?:{_QUOTE})?[^\s:\x22']*:({_PIECE}+)",
         "curl -s -u admin:«{9}» https://shop.internal",
         hint=r"\s(?:-[A-Za-z]*[uU] ?|--(?:proxy-)?user[ =])[^\s:]*:\S",
     ),
     _rule(
         "command-password",
-        rf"\b(?:mysql|mariadb)[a-z-]*\b{_IN_COMMAND}\s-p{_ARGUMENT}",
+        rf"{_START}(?:mysql|mariadb)[a-z-]*\b{_IN_COMMAND}\s-p{_ARGUMENT}",
         "mysql -u root -p«{9}» shop",
-        hint=r"(?:mysql|mariadb).*\s-p\S|(?m:^)\s*-p[^\s]+ \\",
+        hint=r"(?:mysql|mariadb)(?:.|\\\n)*\s-p\S",
     ),
     _rule(
         "command-password",
-        rf"\b(?:sshpass|(?:docker|podman|az|oc) login|mongo(?:sh|dump|restore)? -)(?:{_IN_COMMAND}\s)??-p {_ARGUMENT}",
+        rf"{_START}(?:sshpass|(?:docker|podman|az|oc) login|mongo(?:sh|dump|restore)? -)(?:{_IN_COMMAND}\s)??-p {_ARGUMENT}",
         "docker login -u ci -p «{9}» registry.internal",
         hint=r"sshpass |(?:docker|podman|az|oc) login|mongo(?:sh|dump|restore)? -",
     ),
     _rule(
         "command-password",
-        rf"\bredis-cli\b{_IN_COMMAND}\s-a {_ARGUMENT}",
+        rf"{_START}redis-cli\b{_IN_COMMAND}\s-a {_ARGUMENT}",
         "redis-cli -h cache -a «{9}» ping",
         hint="redis-cli ",
     ),
     _rule(
         "command-password",
-        rf"(?:\s--?(?:[a-z]+-)*(?:password|passphrase|storepass|keypass|requirepass) |-pass(?:in|out)? pass:){_ARGUMENT}",
+        rf"(?:\s--?(?:[a-z]+-)*(?:password|passphrase|storepass|keypass|requirepass) "
+        rf"|-pass(?:in|out)? pass:){_ARGUMENT}",
         "deploy --password «{9}7» --verbose",
         is_flag_value,
         r"-(?:password|passphrase|storepass|keypass|requirepass) | pass:",
@@ -291,14 +303,13 @@ _SHAPES = (
         "netrc-password",
         rf"(?:machine[ \t]+\S+|default){_NEXT_WORD}login[ \t]+\S+{_NEXT_WORD}password[ \t]+({_PIECE}+)",
         "machine git.internal login ci password «{9}»",
-        hint=r"login[ \t]+\S+[^A-Za-z]+n?password[ \t]",
     ),
     _rule(
         "registry-auth",
-        rf"(?:\bauth{_QUOTE}: ?{_QUOTE}|\b_auth ?= ?(?:{_QUOTE})?|dockerconfigjson: )([A-Za-z0-9+/]{{12,}}=*)",
+        rf"(?:{_QUOTE}auth{_QUOTE}: ?{_QUOTE}|\b_auth ?= ?(?:{_QUOTE})?|dockerconfigjson: )([A-Za-z0-9+/]{{12,}}=*)",
         '{"auths": {"registry.internal": {"auth": "«{26}==»"}}}',
         is_generated,
-        rf"auth{_QUOTE}: ?{_QUOTE}|_auth ?= ?\S*[0-9A-Z]|dockerconfigjson: ",
+        rf"auth{_QUOTE}: ?{_QUOTE}|\b_auth ?=|dockerconfigjson: ",
     ),
     _rule(
         "sql-password",
@@ -314,27 +325,41 @@ _SHAPES = (
     ),
     _rule(
         "password",
-        rf"name: \w*(?:PASSWORD|SECRET|TOKEN|API_KEY|SECRET_KEY)(?:\n|\\n)[^A-Za-z]*value: {_ARGUMENT}",
+        rf"name: \w*(?:PASSWORD|SECRET|TOKEN|API_KEY|SECRET_KEY)(?:\n|\\+n)[^A-Za-z]*value: {_ARGUMENT}",
         "- name: DB_PASSWORD\n  value: «{9}»",
-        hint=r"(?:PASSWORD|SECRET|TOKEN|KEY)(?:\n|\\n)[^A-Za-z]*value: ",
+        hint=r"(?:PASSWORD|SECRET|TOKEN|KEY)(?:\n|\\+n)[^A-Za-z]*value: ",
+    ),
+    _rule(
+        "password",
+        r"(?:PASS|PASSWORD|PASSWD|PWD|SECRET|SECRET_KEY)=([^\s\x22'`\\]*[^\s\x22'`\\,;(])(?m:$|\\+[nr]| [^=]|\x22$)",
+        "ADMIN_PASSWORD=«{4};({4},!x»",
+        lambda value: len(value.text) >= 3 and is_literal(value) and not value.text.endswith(")"),
+        _NAMED_HINT,
     ),
     *_named("password", _PASSWORD, '{"password": "«{7}»"}', "DB_PASSWORD=«{7}»"),
     *_named("secret", _SECRET, "client_secret = '«{12}»'", "jwt_secret: «{20}»"),
     *_named("api-key", _KEY, 'const apiKey = "«{32x}»";', "aws_secret_access_key = «{40}»"),
     _rule(
         "password",
-        r"(?i:\b(?:password|passphrase|passcode)(?: (?:for|of|on) (?:\S+ ){0,2}\S+)? (?:is|was|to)(?: now)?:?) "
+        r"(?i:(?:password|passphrase|passcode)(?: (?:for|of|on) (?:\S+ ){0,2}\S+)? (?:is|was|to)(?: now)?:?) "
         rf"(?:{_STRING}|({_PIECE}*[^\s\x22'`\\.,;:)?]))",
         "my password is «{8}7», try again",
         is_told,
         r"(?i:password|passphrase|passcode) (?:is|was|to|for|of|on)\b",
     ),
     _rule(
+        "password",
+        rf"(?i:\bpassword) (?:{_QUOTE})?({_PIECE}*[^\s\x22'`\\.,;:)?])",
+        "log in with password «{8}7» again",
+        lambda value: value.text[0].isalnum() and is_unlike_words(value),
+        rf"(?i:password) (?:{_QUOTE})?{_ODD}",
+    ),
+    _rule(
         "api-key",
-        rf"(?i:\b(?:token|secret|(?:api|access) key|secret key|password)(?: is)?:?) (?:{_QUOTE})?([\w+/=-]{{20,}})",
+        rf"(?i:\b(?:token|secret|(?:api|access|secret) key)(?: is)?:?) (?:{_QUOTE})?([\w+/=-]{{20,}})",
         "the API key is «{32}», I think",
         is_generated,
-        r"(?i:token|secret|(?:api|access|secret) key|password)(?: is)?:? \W?[\w+/-]*(?:\d|[a-z][A-Z]{2})",
+        r"(?i:token|secret|(?:api|access|secret) key)(?: is)?:? (?:\\*\W)?[\w+/-]*(?:\d|[a-z][A-Z]{2})",
     ),
 )
 

@@ -1,14 +1,16 @@
 """Tells a secret from what else can stand in its place: a reference, a placeholder, a type or a piece of code."""
 
+# ruff: noqa: S105
+
 import re
 from typing import NamedTuple
 
 _STAND_IN = r"""(?x)
-    \\?\$(?:[A-Z_][A-Z0-9_]*|[a-z_][A-Za-z_]*|\d)(?:$|[-.:/\[\\ ]) | .*?(?:\$[{(]|\{\{|\#\{|<%|\{\w*\}|%\(\w+\))
-    | \{.*\}$ | <.*>$ | <[A-Za-z_-]+$ | \[.*\]$ | %[sdvqr]$ | %\w+%$ | __\w+__$ | \W+$
+    \\*\$(?:[A-Z_][A-Z0-9_]*|[a-z_][A-Za-z_]*|\d)(?:$|[-.:/\[\\ ]) | .*?(?:\$[{(]|\{\{|\#\{|<%|\{\w*\}|%\(\w+\))
+    | \{.*\}$ | <.*>$ | <[A-Za-z_-]+$ | \[.*\]$ | (?:%[sdvqr]\W*)+$ | [\^~]?\d+\.\d+\.[\w.-]+$ | %\w+%$ | __\w+__$ | \W+$
     | .*?(?:\*\*\*|\.\.\.|…|•••) | (?:[A-Za-z]+[-_])*[xX]{3}[-_xX]*$
     | (?:~|\.\.?)/ | /(?:[a-z_.-]+|Users|Volumes)(?:/|$) | [A-Z]:\\ | [\w./-]+\.(?:pem|key|json|txt|env|ya?ml|p12)$
-    | (?i: (?:https?|op|vault|file)://|(?:env|file|arn|secretref):|(?:process|os)\.env
+    | (?i: (?:https?|op|vault|file)://|(?:env|file|arn|secretref):|(?:process|os)\.env|(?:u?int|[ui]|float|base|bytes)(?:8|16|32|64|128|256)(?:array)?$
         | (?:[a-z]+[-_ ])*(?:your|redacted|placeholder|(?:replace|change)[-_ ]?(?:me|this|with))[a-z_ -]*$
         | [a-z_ -]+[-_ ]here$ )
 """
@@ -16,13 +18,15 @@ _NO_VALUE = """
     none null nil undefined true false yes no on off empty unset required optional hidden masked omit include inherit
     str string text bytes int integer number bool boolean any unknown object varchar secretstr securestring char
     password passwd pass pwd pw passphrase secret token key apikey value val data input arg args new old and or not
-    same-origin write read todo example
+    hashed encrypted plain plaintext digest result response answer line default same-origin write read todo example
 """
 NO_VALUE = frozenset(_NO_VALUE.split())
 _STATE = r"(?:ed|ing|ong|ect|lid|short|weak|safe|set|blank|fine|right|ok|there|lost|secure)$"
 _NAMES_A_SECRET = r"(?i)pass|pwd|secret|token|key|cred"
 _NOT_SECRET = r"(?i)public|publishable|page|next|continuation|cursor|cache|idempotency|primary|foreign|partition|gpg_k"
-_CHOSEN = r"(?i)(?:pass|password|passwd|passphrase|pwd|pw|secret|secret.?key)(?:[-_]?\d+|_[a-z]+)?$"
+
+
+LONGEST = 200  # of a value, only this much is judged
 
 
 class Value(NamedTuple):
@@ -61,7 +65,7 @@ def is_told(value: Value) -> bool:
     """For "the password is X", where a plain word counts only if it is quoted, or is "my" password and ends there."""
     is_quoted = value.before.endswith(("'", '"', "`")) and " " not in value.text and "to" not in value.before[-5:]
     is_own = re.search(r"(?i)\b(?:my|our|root|admin|wifi|db|sudo) (?:\w+ )?password is:? $", value.before)
-    ends = re.match(r"[.,]?\s*$|[.,] ", value.after) and not re.search(_STATE, value.text)
+    ends = re.match(r'[.,]?\s*(?:$|\\|")|[.,] ', value.after) and not re.search(_STATE, value.text)
     return is_unlike_words(value) or (is_literal(value) and bool(is_quoted or (is_own and ends)))
 
 
@@ -69,6 +73,12 @@ def is_flag_value(value: Value) -> bool:
     """For `--password X`, which help texts and prose also write."""
     is_prose = value.text in ("flag", "option", "argument", "is", "to", "for", "with", "in", "on", "as", "if", "the")
     return is_literal(value) and not is_prose and not re.fullmatch(r"[A-Z_]+|\[.*", value.text)
+
+
+def is_cookie(value: Value) -> bool:
+    """For all of a header from its first value on: one value that is more than a word makes it a secret."""
+    values = (pair.partition("=")[2] for pair in f"={value.text}".split(";"))
+    return len(value.text) >= LONGEST or any(is_unlike_words(value._replace(text=text)) for text in values)
 
 
 def is_token(value: Value) -> bool:
@@ -81,15 +91,19 @@ def is_token(value: Value) -> bool:
 def is_quoted_secret(value: Value) -> bool:
     """For a string that is given to a secret's name."""
     text, name = value.text, _name(value)
-    if re.match(r"[\s),;]|[+.].*[+.]$", text) or re.search(_NOT_SECRET, name):
-        return False  # the quote closed a string, as in input("Password: ")
-    if not re.search(_CHOSEN, name) or re.search(r"\(\s*\\*.$|,\s*\\*.$", value.before):
-        is_setter = re.search(r"(?i)(?:set|with)_?password$", name)
-        is_setting = name.isupper() and "=" in value.before[-3:-1] and value.before[-3] != " " and len(text) >= 8
-        return is_literal(value) if is_setter or is_setting else is_generated(value) or _is_mixed(value)
+    if re.match(r"[\s),;]|[+.].*[+.]$", text) or re.search(_NOT_SECRET, name) or not is_literal(value):
+        return False  # the quote may have closed a string, as in input("Password: ")
+    if re.search(r",\s*\w?\W+$", value.before[-8:].rpartition(name[-1:])[2]):  # a pair, unless it is a list of names
+        is_pair = re.search(rf"\(\W+{re.escape(name)}\W+$", value.before)
+        return bool(is_pair) and (_is_mixed(value) or (name.isupper() and _is_chosen(name) and not text.isupper()))
+    if re.search(r"\(\w?\W+$", value.before[-8:]):
+        return bool(re.search(r"(?i)(?:set|with)_?password$", name)) or _is_mixed(value)
+    if not _is_chosen(name):
+        is_setting = name.isupper() and _is_sure(name) and re.search(r"\w=\W+$", value.before)
+        return bool(is_setting and len(text) >= 8) or is_generated(value) or (_is_mixed(value) and _is_sure(name))
     is_sentence = " " in text and (text[0].isupper() or not text.isascii() or re.search(_NAMES_A_SECRET, text))
-    is_name = re.fullmatch(r"[A-Z]+(?:_[A-Z]+)+|[\^~]\d+\.\d.*", text) or _letters(text) == _letters(name)
-    return len(text) >= 3 and is_literal(value) and not is_sentence and not is_name
+    is_name = re.fullmatch(r"[A-Z]+(?:_[A-Z]+)+", text) or _letters(text) == _letters(name)
+    return len(text) >= 3 and not is_sentence and not is_name
 
 
 def is_bare_secret(value: Value) -> bool:
@@ -103,16 +117,30 @@ def is_bare_secret(value: Value) -> bool:
     is_tight = value.before.endswith(f"{name}=")
     is_argument = value.after.startswith((",", ")"))
     is_variable = bool(re.fullmatch(r"[A-Za-z_]+\d?", text) and re.search(_NAMES_A_SECRET, text))
-    is_chosen = bool(re.search(_CHOSEN, name))
-    if is_tight and not is_argument and (name.isupper() or re.search(r"(?:--|-D|[?&;])[\w.-]+=$", value.before)):
-        return len(text) >= 3 if is_chosen else is_generated(value) or (name.isupper() and len(text) >= 8)
+    is_chosen = _is_chosen(name)
+    if is_tight and not is_argument and (name.isupper() or re.search(r"(?:--|-D|[?&;]|=\w+ )[\w.-]+=$", value.before)):
+        return (
+            len(text) >= 3
+            if is_chosen
+            else is_generated(value) or (name.isupper() and _is_sure(name) and len(text) >= 8)
+        )
     if not is_chosen or is_variable:
         return is_generated(value)
-    is_entry = re.search(r"(?:^|\\n|[\d:→])[\s+#-]*(?!self\.|this\.)[\w.-]+\s*[:=]\s*$", value.before) and re.match(
-        r"\s*(?:$|#|\\[nr])", value.after
-    )
+    starts_line = re.search(r'(?:^"?|\\n|[\d:→])[\s+#-]*(?!self\.|this\.)[\w.-]+\s*[:=]\s*$', value.before)
+    ends_line = re.match(r'\s*(?:$|#|\\+[nr]|"$)', value.after)
+    is_entry = (starts_line and ends_line) or (is_tight and value.after.startswith(" "))
     is_type = re.fullmatch(r"(?:[A-Z][a-z]+){2,}|[A-Z]+(?:_[A-Z]+)+|_\w+|[a-z]+(?:[A-Z][a-z]+)+", text)
     return is_unlike_words(value) or bool(is_entry and len(text) >= 4 and not is_type)
+
+
+def _is_chosen(name: str) -> bool:
+    """Whether people choose such values, so that a plain word can be one."""
+    return bool(re.search(r"(?i)(?:pass|password|passwd|passphrase|pwd|pw|secret|secret.?key)(?:_?\d|_[a-z]+)?$", name))
+
+
+def _is_sure(name: str) -> bool:
+    """Many a constant ends in _KEY and holds the key of a mapping."""
+    return not name.endswith("_KEY") or bool(re.search("API|ACCESS|AUTH|PRIVATE|SIGNING|ENCRYPTION|MASTER", name))
 
 
 def _is_mixed(value: Value) -> bool:
@@ -122,14 +150,10 @@ def _is_mixed(value: Value) -> bool:
 def _name(value: Value) -> str:
     """The nearest name before the value that speaks of a secret."""
     names = re.findall(r"[\w.-]+", re.sub(r"\\[nrt]", " ", value.before))
-    return next(
-        (
-            name.lstrip("-")
-            for name in names[::-1]
-            if re.search(r"(?i)pass|pw|secret|token|key|cred", name) and name not in ("SecretStr", "SecretString")
-        ),
-        "",
-    )
+    secret_names = [
+        name for name in names if re.search(f"{_NAMES_A_SECRET}|pw", name) and not name.startswith("SecretStr")
+    ]
+    return secret_names[-1].lstrip("-") if secret_names else ""
 
 
 def _letters(text: str) -> str:
