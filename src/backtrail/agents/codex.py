@@ -6,8 +6,11 @@ from backtrail.agents import Agent, Logs
 from backtrail.events import Event, Session
 from backtrail.formats import rollouts
 from backtrail.formats.log import Log
+from backtrail.wiring import ENVIRONMENT, RULES, SERVER, Key, Wire, Wiring
 
 HOME = "${CODEX_HOME:-~/.codex}"
+# Codex starts a server with little more than HOME and PATH.
+MCP = Wire("mcp", f"{HOME}/config.toml", Key(("mcp_servers", "backtrail"), {**SERVER, "env": ENVIRONMENT}))
 
 
 def read_titles(log: Log) -> Iterator[Event]:
@@ -33,4 +36,5 @@ AGENT = Agent(
         Logs(HOME, "session_index.jsonl", read_titles),
     ],
     resume=("codex", "resume", "{id}"),
+    wiring=Wiring(project=[MCP, Wire("rules", "AGENTS.md", RULES)]),
 )
