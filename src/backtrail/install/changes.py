@@ -1,0 +1,101 @@
+"""Reads config files and replaces them: all are staged before the first is swapped in."""
+
+import contextlib
+import difflib
+import os
+import stat
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from backtrail.errors import BacktrailError
+
+MAX_BYTES = 64 << 20
+
+
+class Change(NamedTuple):
+    path: str  # with links resolved, so that replacing it leaves a link a link
+    before: bytes | None  # None where there is no file
+    after: bytes | None
+    private: bool = False  # a new file is for its owner alone
+
+    def diff(self) -> Iterator[str]:
+        old, new = ((data or b"").decode(errors="replace").splitlines() for data in (self.before, self.after))
+        return difflib.unified_diff(old, new, self.path, self.path, lineterm="")
+
+
+def read(path: str) -> bytes | None:
+    try:
+        status = os.stat(path)
+        if not stat.S_ISREG(status.st_mode) or status.st_size > MAX_BYTES:
+            raise BacktrailError(f"{path} is not a regular file of at most {MAX_BYTES >> 20} MB. Move it away first.")
+        with open(path, "rb") as file:
+            return file.read()
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise BacktrailError(f"Cannot read {path}: {error.strerror}. Fix that and try again.") from error
+
+
+def missing_folders(path: str) -> list[str]:
+    """The folders to make for a file, outermost first."""
+    folder = os.path.dirname(path)
+    return [] if os.path.exists(folder) or folder == path else [*missing_folders(folder), folder]
+
+
+def apply(changes: Sequence[Change]) -> None:
+    with contextlib.ExitStack() as leftovers:
+        try:
+            staged = {}
+            for change in changes:
+                staged[change.path] = _stage(change, leftovers)
+            for change in changes:
+                if read(change.path) != change.before:
+                    raise BacktrailError(f"{change.path} changed meanwhile, so nothing was written. Try again.")
+            for change in changes:
+                _swap(change, staged[change.path])
+        except OSError as error:
+            raise BacktrailError(f"Cannot write {change.path}: {error.strerror}. Fix that and try again.") from error
+
+
+def remove_if_empty(folder: str) -> None:
+    with contextlib.suppress(OSError):
+        os.rmdir(folder)
+
+
+def _stage(change: Change, leftovers: contextlib.ExitStack) -> str:
+    status = None if change.before is None else os.stat(change.path)
+    if status and not (status.st_mode & 0o222 and os.access(change.path, os.W_OK)):
+        raise BacktrailError(f"{change.path} is read-only, so nothing was written. Make it writable and try again.")
+    for folder in missing_folders(change.path):
+        os.makedirs(folder, 0o700 if change.private else 0o777, exist_ok=True)
+        leftovers.callback(remove_if_empty, folder)
+    staged = f"{change.path}.{os.urandom(4).hex()}.tmp"
+    mode = 0o600 if status or change.private else 0o666
+    with open(staged, "xb", opener=lambda path, flags: os.open(path, flags, mode)) as file:
+        leftovers.callback(_discard, staged)
+        file.write(change.after or b"")
+        file.flush()
+        os.fsync(file.fileno())
+    if status:
+        if hasattr(os, "chown"):
+            with contextlib.suppress(PermissionError):
+                os.chown(staged, status.st_uid, status.st_gid)
+        os.chmod(staged, stat.S_IMODE(status.st_mode))
+    return staged
+
+
+def _swap(change: Change, staged: str) -> None:
+    if change.after is None:
+        os.remove(change.path)
+    elif change.before is not None and os.stat(change.path).st_nlink > 1:
+        # A rename would part the file from its other names.
+        with open(change.path, "r+b") as file:
+            file.write(change.after)
+            file.truncate()
+    else:
+        os.replace(staged, change.path)
+
+
+def _discard(path: str) -> None:
+    with contextlib.suppress(FileNotFoundError):
+        os.remove(path)

@@ -1,0 +1,179 @@
+"""Turns agents' declared wiring into changes to files. Nothing is written before `Plan.apply`."""
+
+import codecs
+import contextlib
+import json
+import os
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from backtrail.agents import Agent
+from backtrail.errors import BacktrailError
+from backtrail.install import changes, launcher
+from backtrail.install.changes import Change
+from backtrail.install.edits import Config, State
+from backtrail.install.lines import MalformedError
+from backtrail.install.record import Entry, File, RecordFile
+from backtrail.machine import Machine
+from backtrail.scout import Scout
+from backtrail.wiring import Edit, Feature, Item, Key, Wire
+
+Scope = Literal["project", "user"]
+Action = Literal["added", "updated", "unchanged", "removed", "restored", "kept"]
+
+
+class Target(NamedTuple):
+    """A wire, made definite for this machine."""
+
+    agent: Agent
+    feature: Feature
+    path: str
+    edit: Edit
+    user: str  # on whose behalf it is written
+    in_project: bool
+
+
+class Outcome(NamedTuple):
+    target: Target
+    state: State | Literal["invalid"]  # once the plan is applied
+    action: Action = "unchanged"
+    users: Sequence[str] = ()  # the others who use the entry
+    problem: str | None = None
+
+
+def targets(machine: Machine, agents: Sequence[Agent], scope: Scope) -> list[Target]:
+    """Every agent's wiring. Pass all agents and filter the result: each adds variables that the server needs."""
+    start, project = launcher.find(machine, agents), os.path.realpath(machine.project)
+    found = []
+    for agent in agents:
+        for wire in getattr(agent.wiring, scope):
+            value = (start.portable(machine) if wire.portable else start).fill(wire.edit.value)
+            user = project if scope == "project" else f"user:{agent.id}"
+            edit = wire.edit._replace(value=value)
+            found += [Target(agent, wire.feature, path, edit, user, local) for path, local in _paths(machine, wire)]
+    return found
+
+
+def _paths(machine: Machine, wire: Wire) -> list[tuple[str, bool]]:
+    choices = []
+    for template in [wire.file] if isinstance(wire.file, str) else wire.file:
+        local = not template.startswith(("~", "$", "<", "/"))
+        paths = [os.path.join(machine.project, template)] if local else Scout(machine).expand(template)
+        if len(paths) > 1:  # one for each editor, of which few are installed
+            paths = [path for path in paths if os.path.isdir(os.path.dirname(path))]
+        if paths:
+            choices.append([(path, local) for path in paths])
+    existing = [choice for choice in choices if any(os.path.exists(path) for path, _ in choice)]
+    return next(iter(existing or choices), [])
+
+
+class Draft(NamedTuple):
+    before: bytes | None
+    mark: bytes  # the byte order mark, if it had one
+    config: Config
+    file: File
+    private: bool
+
+
+class Plan:
+    def __init__(self, machine: Machine) -> None:
+        self._record_file = RecordFile(machine)
+        self._record = self._record_file.record
+        self._drafts: dict[str, Draft] = {}
+        self._emptied: set[str] = set()
+
+    def inspect(self, target: Target) -> Outcome:
+        try:
+            with self._editing(target) as (draft, entry):
+                return Outcome(target, draft.config.state(target.edit, entry.memory), users=_others(entry, target))
+        except BacktrailError as error:
+            return Outcome(target, "invalid", problem=str(error))
+
+    def add(self, target: Target) -> Outcome:
+        with self._editing(target) as (draft, entry):
+            state = draft.config.state(target.edit, entry.memory)
+            draft.config.notes.pop("unrecorded", None)
+            draft.config.add(target.edit, entry.memory)
+            entry.users = sorted({*entry.users, target.user})
+            draft.file.entries[_name(target.edit)] = entry
+            self._record.files[os.path.realpath(target.path)] = draft.file
+            action: Action = "added" if state == "absent" else "updated" if state == "outdated" else "unchanged"
+            return Outcome(target, "present", action, _others(entry, target))
+
+    def remove(self, target: Target) -> Outcome:
+        with self._editing(target) as (draft, entry):
+            config, path = draft.config, os.path.realpath(target.path)
+            state, text = config.state(target.edit, entry.memory), config.text
+            entry.users = _others(entry, target)
+            # An entry outside the project that we neither recorded nor would write is the user's own.
+            foreign = not (entry.memory or target.in_project or state == "present")
+            if state != "absent" and (entry.users or foreign):
+                return Outcome(target, state, "kept", entry.users)
+            if path not in self._record.files:
+                config.notes["unrecorded"] = True
+            config.remove(target.edit, entry.memory)
+            if not entry.users:
+                draft.file.entries.pop(_name(target.edit), None)
+            if config.text == text:
+                return Outcome(target, state, "unchanged" if state == "absent" else "kept")
+            if not draft.file.existed or (config.notes.get("unrecorded") and not os.path.islink(target.path)):
+                self._emptied.add(path)
+            restored = entry.memory.get("replaced")
+            return Outcome(target, "outdated", "restored") if restored else Outcome(target, "absent", "removed")
+
+    def changes(self) -> list[Change]:
+        """What applying would do to agents' files."""
+        planned = []
+        for path, draft in self._drafts.items():
+            after = draft.mark + draft.config.text.encode(errors="surrogateescape")
+            gone = not after and (draft.before is None or path in self._emptied)
+            planned.append(Change(path, draft.before, None if gone else after, draft.private))
+        return [change for change in planned if change.after != change.before]
+
+    def apply(self) -> None:
+        planned, record = self.changes(), self._record
+        record.files = {path: file for path, file in record.files.items() if file.entries}
+        paths = [self._record_file.path, *(change.path for change in planned)]
+        made = sorted({*record.folders, *(folder for path in paths for folder in changes.missing_folders(path))})
+        in_use = (self._record_file.path, *record.files) if record.files else ()
+        record.folders = [folder for folder in made if any(path.startswith(folder + os.sep) for path in in_use)]
+        noted = self._record_file.change()
+        if noted.after != noted.before:
+            # Should the run be cut short, every entry that is in a file is also in the record.
+            planned.insert(0 if len(noted.after or b"") >= len(noted.before or b"") else len(planned), noted)
+        changes.apply(planned)
+        for folder in reversed(made):
+            if folder not in record.folders:
+                changes.remove_if_empty(folder)
+
+    @contextlib.contextmanager
+    def _editing(self, target: Target) -> Iterator[tuple[Draft, Entry]]:
+        path = os.path.realpath(target.path)
+        try:
+            if path not in self._drafts:
+                self._drafts[path] = self._draft(path, target)
+            draft = self._drafts[path]
+            yield draft, draft.file.entries.get(_name(target.edit)) or Entry()
+        except (MalformedError, RecursionError) as error:
+            problem = error if isinstance(error, MalformedError) else "it is nested too deeply"
+            raise BacktrailError(f"{target.path}: {problem}. Nothing was written; fix it and try again.") from error
+
+    def _draft(self, path: str, target: Target) -> Draft:
+        before = changes.read(path)
+        data = before or b""
+        if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            raise MalformedError("it is saved as UTF-16, and agents read UTF-8")
+        mark = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
+        file = self._record.files.get(path) or File(existed=before is not None)
+        config = Config(target.path, data.removeprefix(mark).decode(errors="surrogateescape"), file.notes)
+        return Draft(before, mark, config, file, private=not target.in_project)
+
+
+def _name(edit: Edit) -> str:
+    place = [*edit.at, edit.name] if isinstance(edit, Item) else edit.at if isinstance(edit, Key) else []
+    return f"{type(edit).__name__} {json.dumps(place)}"
+
+
+def _others(entry: Entry, target: Target) -> list[str]:
+    """A project whose folder is gone uses nothing."""
+    return [user for user in entry.users if user != target.user and (user.startswith("user:") or os.path.isdir(user))]

@@ -1,0 +1,48 @@
+"""`wiring.json`: who uses each entry that backtrail wrote, and what it takes to undo it."""
+
+import json
+import os
+
+import msgspec
+
+from backtrail.errors import BacktrailError
+from backtrail.install import changes
+from backtrail.install.changes import Change
+from backtrail.install.edits import Memory
+from backtrail.install.lines import Notes
+from backtrail.machine import Machine
+
+VERSION = 1
+
+
+class Entry(msgspec.Struct):
+    users: list[str] = []  # the folders of projects, and `user:AGENT` for a user-wide install
+    memory: Memory = {}
+
+
+class File(msgspec.Struct):
+    existed: bool
+    notes: Notes = {}
+    entries: dict[str, Entry] = {}
+
+
+class Record(msgspec.Struct):
+    version: int = VERSION
+    files: dict[str, File] = {}
+    folders: list[str] = []  # those made for a file of ours
+
+
+class RecordFile:
+    def __init__(self, machine: Machine) -> None:
+        self.path = os.path.realpath(os.path.join(machine.store, "wiring.json"))
+        self.before = changes.read(self.path)
+        try:
+            self.record = msgspec.convert(json.loads(self.before or b"{}"), Record)
+        except (ValueError, msgspec.ValidationError) as error:
+            raise BacktrailError(f"{self.path} is damaged ({error}). Delete it and try again.") from error
+        if self.record.version > VERSION:
+            raise BacktrailError(f"{self.path} was written by a newer backtrail. Upgrade, and try again.")
+
+    def change(self) -> Change:
+        after = json.dumps(msgspec.to_builtins(self.record), indent=1).encode() if self.record.files else None
+        return Change(self.path, self.before, after, private=True)
