@@ -6,9 +6,12 @@ from backtrail.agents import Agent, Logs
 from backtrail.events import Event, Session
 from backtrail.formats import rollouts
 from backtrail.formats.log import Log
+from backtrail.formats.memories import memory_roots, read_memory
+from backtrail.scout import Scout
 from backtrail.wiring import ENVIRONMENT, RULES, SERVER, Key, Wire, Wiring
 
 HOME = "${CODEX_HOME:-~/.codex}"
+MEMORIES = ("MEMORY.md", "memory_summary.md", "raw_memories.md", "extensions/*/notes/*.md")
 # Codex starts a server with little more than HOME and PATH.
 MCP = Wire("mcp", f"{HOME}/config.toml", Key(("mcp_servers", "backtrail"), {**SERVER, "env": ENVIRONMENT}))
 
@@ -23,6 +26,14 @@ def read_titles(log: Log) -> Iterator[Event]:
     return (Session(thread, title=title) for thread, title in titles.items())
 
 
+def find_memories(scout: Scout) -> list[str]:
+    return memory_roots(scout, ("codex",), f"{HOME}/memories")
+
+
+def read_notes(log: Log) -> Iterator[Event]:
+    return read_memory(log, "mem-cx")
+
+
 AGENT = Agent(
     "codex",
     "Codex",
@@ -34,6 +45,7 @@ AGENT = Agent(
         ),
         Logs(f"{HOME}/sessions", "rollout-*.json", rollouts.read_document),
         Logs(HOME, "session_index.jsonl", read_titles),
+        *(Logs(find_memories, pattern, read_notes, holds_sessions=False) for pattern in MEMORIES),
     ],
     resume=("codex", "resume", "{id}"),
     wiring=Wiring(project=[MCP, Wire("rules", "AGENTS.md", RULES)]),

@@ -99,7 +99,7 @@ def call(item: Item, at: object) -> Call:
         # The service runs this tool itself, so no output follows.
         outcome: Outcome = "failed" if item.status == "failed" else "ok"
         touches = _fetches([item.action], "url")
-        return Call(call_id or f"search at {at}", "web_search", item.action, at, touches=touches, assumed=outcome)
+        return Call(call_id, "web_search", item.action, at, touches=touches, assumed=outcome)
     name = item.name or "tool"
     if item.namespace and (item.namespace == "web" or item.namespace.startswith("mcp__")):
         name = f"{item.namespace.removesuffix('__')}__{name.removeprefix('__')}"

@@ -16,6 +16,7 @@ from backtrail.model import Outcome, Touch
 
 STATUSES: dict[str, Outcome] = {"completed": "ok", "failed": "failed", "declined": "rejected"}
 SHELL_FLAGS = ("-lc", "-c", "-Command", "/c")
+BY_THE_PERSON = re.compile(r"by user(?! approval)|^(?:aborted)?$")
 APPLIED = re.compile(r"Success|Done!|\{\}$|$")
 
 
@@ -38,7 +39,7 @@ class Calls:
         call = responses.call(item, at)
         if call.id is not None and call.id in self.results:
             return
-        self.results[call.id] = None
+        self.results[call.id] = self.refused = None
         if call.name == "exec" and item.type == "custom_tool_call" and isinstance(call.arguments, str):
             self.scripts[call.id] = Script(call)
             return
@@ -47,7 +48,7 @@ class Calls:
             return
         if call.name == POLL:
             self.polls[call.id] = _argument(call, "session_id")
-            if self._only_polls(call):
+            if not _argument(call, "chars"):
                 return
         if item.type != "web_search_call":
             self.open[call.id] = call
@@ -83,13 +84,18 @@ class Calls:
         call_id = report.call_id or report.id
         result = _result(call_id, report)
         if call_id not in self.results:
-            call = _call(call_id, report, at)
-            result.id = self.unreported.pop(string_at(call.arguments, "cmd") or "", call_id)
-            if result.id == call_id:
-                if not late and not self._in_script(call, result):
-                    self.results[call_id] = result
-                    self.out += (call, result)
+            call, scripts = _call(call_id, report, at), [] if late else list(self.scripts.values())
+            if any(script.match(call, result) for script in scripts):
                 return
+            if (command := _argument(call, "cmd")) in self.unreported:
+                result.id = self.unreported.pop(command)
+            elif scripts:
+                scripts[-1].insert(call, result)
+                return
+            elif late:
+                return
+            else:
+                self.out.append(call)
         self.results[result.id] = result
         self._settle(result)
 
@@ -113,12 +119,6 @@ class Calls:
         while self.scripts:
             self._close(self.scripts.pop(next(iter(self.scripts))))
 
-    def _in_script(self, call: Call, result: Result) -> bool:
-        scripts = list(self.scripts.values())
-        if scripts and not any(script.match(call, result) for script in scripts):
-            scripts[-1].insert(call, result)
-        return bool(scripts)
-
     def _close(self, script: Script) -> None:
         for call, end in script.made(commands_reported=self.commands_reported):
             if isinstance(end, Result):
@@ -128,10 +128,10 @@ class Calls:
                 continue
             if call.name == POLL:
                 self._polled(_argument(call, "session_id"), end)
-                if self._only_polls(call):
+                if not _argument(call, "chars"):
                     continue
-            elif call.name == COMMAND and end.outcome == "unknown" and self.commands_reported:
-                self.unreported[_argument(call, "cmd")] = call.id
+            elif self.commands_reported and end.outcome != "failed" and (command := _argument(call, "cmd")):
+                self.unreported[command] = call.id
             self.out.append(call)
             self._ended(call, end)
 
@@ -139,9 +139,6 @@ class Calls:
         if end.process and call.name != POLL:
             self.processes[end.process] = (call.id, [end.output])
         self._settle(Result(call.id, end.outcome, end.output))
-
-    def _only_polls(self, call: Call) -> bool:
-        return not _argument(call, "chars")
 
     def _polled(self, process: str, end: Ending) -> None:
         if process not in self.processes:
@@ -159,8 +156,10 @@ class Calls:
 
     def _settle(self, result: Result) -> None:
         self.out.append(result)
-        if result.outcome == "rejected" and "by user approval" not in result.output:
-            self.refused = result if "by user" in result.output or result.output in ("", "aborted") else None
+        if result.outcome == "rejected" and BY_THE_PERSON.search(result.output):
+            self.refused = result
+        elif self.refused and self.refused.id == result.id:
+            self.refused = None
 
 
 def _argument(call: Call, name: str) -> str:

@@ -7,7 +7,7 @@ from backtrail.formats.responses import texts
 from backtrail.formats.rollout_records import Payload
 
 # The program wraps what it adds in one tag, and adds new tags in most releases.
-WHOLLY_TAGGED = re.compile(r"<([a-z]+(?:[_ -][a-z]+)+|skill|image|heartbeat)\b[^>]*>(?s:.*</\1[^>]*>)?\Z|</image>\Z")
+WHOLLY_TAGGED = re.compile(r"<([a-z]++(?:[_ -][a-z]++){1,5}|skill|image|heartbeat)\b[^>]*+>(?s:.*</\1>)?\Z|</image>\Z")
 INJECTED_OPENINGS = (
     "# AGENTS.md instructions",
     "Another language model started to solve this problem",

@@ -102,7 +102,7 @@ class _Rollout:
         for line in lines:
             payload = line.payload or _unenveloped(line)
             kind = payload.type or line.type
-            if kind in BOOKKEEPING or (line.ordinal or 0) < self.first_ordinal:
+            if kind in BOOKKEEPING or (line.ordinal is not None and line.ordinal < self.first_ordinal):
                 continue
             if self.copying and self._is_copy(payload):
                 continue
@@ -134,7 +134,8 @@ class _Rollout:
             self.calls.end(payload)
         elif kind in REPORTS:
             self._catch_up()
-            self.calls.report(payload, at, late=payload.turn_id not in (None, self.place.turn))
+            turn = self.place.turn
+            self.calls.report(payload, at, late=turn is not None and payload.turn_id not in (None, turn))
         elif kind == "item_completed" and (item := payload.item):
             if item.type not in BOOKKEEPING:
                 item.turn_id = payload.turn_id
@@ -254,7 +255,7 @@ class _Rollout:
             self.unconfirmed.clear()
         else:
             self._leave_turn(text)
-        self.heard[Prompt, _squeezed(text)] = {source}
+        self.heard.setdefault((Prompt, _squeezed(text)), set()).add(source)
         self._prompt(text, at)
         self.out += (Material(path=path) for path in paths)
 
