@@ -141,12 +141,15 @@ def _token(kind: str, prefixes: str, body: str, fewest: int) -> Rule:
 
 
 _QUOTE = r"""\\*["'`]"""
-_ESCAPED_STRING = r"""\\+["']((?:[^"'\\\n]|\\+[^"'\\\n]|\\+"\w)+)\\+["']"""
+_ESCAPED_TEXT = r"""(?:[^"'\\\n]|\\+[^"'\\\n])"""
+_ESCAPED_STRING = rf"""\\+["']({_ESCAPED_TEXT}+(?:\\+"\w{_ESCAPED_TEXT}*){{0,3}})\\+["']"""
 _STRING = rf"""(?:"((?:[^"\\\n]|\\.)+)"|'([^'\n]+)'|`([^`\n]+)`|{_ESCAPED_STRING})"""
 _PIECE = r"""[^\s"'`\\]"""
 _ARGUMENT = rf"""(?:{_STRING}|([^\s"'`\\-]{_PIECE}*))"""
 _BARE = r"""((?:[^\s"'`\\,;)}]|\\+u[0-9a-f]{4})+)"""
 _NEXT_WORD = r"(?:\s|\\+n)[^A-Za-z]*"  # also on the next line, past its number or marker
+_COOKIES = rf"(?:{_QUOTE})?[\w.-]+=([^\s\x22'`\\;]+(?:; ?[\w.-]+=[^\s\x22'`\\;]*)*)"
+_TAKES_P = "(?:sshpass|(?:docker|podman|az|oc) login|mongo(?:sh|dump|restore)? -)"
 _SCHEME = "(?i:bearer|basic|token|bot|api-?key)"
 _IN_COMMAND = r"(?:[^\n|;&]|\\\n)*?"
 
@@ -170,7 +173,7 @@ _NAMED_HINT = (
     rf"|(?:{_PASSWORD}|{_SECRET}){_GIVEN}[^\s(),;]+(?m:[ \t]*$| +#|\\[nr]|\x22$)"
     rf"|(?:PASS|PASSWORD|PASSWD|PHRASE|PWD?|SECRET|TOKEN|KEY|CREDENTIALS?)(?:_\w+|\d)?=[^\s$]"
     rf"|(?:PASS|PASSWORD|SECRET){_QUOTE}, ?{_QUOTE}"
-    rf"|(?i:password|passwd|pwd|secret)=[^\s$,().]+(?:[;&\s\x22'\\]|$)|(?i:(?:set|with)_?password)\({_QUOTE}"
+    rf"|(?i:password|passwd|pwd|secret)=[^\s$,().]+(?:[;&\s\x22'\\]|$)|(?i:(?:set|with)_?password)\(b?{_QUOTE}"
 )
 
 
@@ -247,12 +250,12 @@ _SHAPES = (
     ),
     _rule(
         "cookie",
-        rf"(?:(?i:cookie)(?:{_QUOTE})?: ?|--cookie[ =]|curl{_IN_COMMAND} -b )(?:{_QUOTE})?"
-        rf"[\w.-]+=([^\s\x22'`\\;]+(?:; ?[\w.-]+=[^\s\x22'`\\;]*)*)",
+        rf"(?:(?i:cookie)(?:{_QUOTE})?: ?|--cookie[ =]){_COOKIES}",
         "Cookie: theme=«dark; sid={24}»",
         is_cookie,
-        r"(?:(?i:cookie)\W+| -b \W*)[\w.-]+=",
+        r"(?i:cookie)\W+[\w.-]+=",
     ),
+    _rule("cookie", rf"curl{_IN_COMMAND} -b {_COOKIES}", "curl -b sid=«{24}» shop", is_cookie, r" -b \W*[\w.-]+="),
     _rule(
         "cookie",
         r"(?i:sess(?:ion)?id|connect\.sid|_session)=([\w%+/=.-]{16,})",
@@ -274,9 +277,9 @@ _SHAPES = (
     ),
     _rule(
         "command-password",
-        rf"{_START}(?:sshpass|(?:docker|podman|az|oc) login|mongo(?:sh|dump|restore)? -)(?:{_IN_COMMAND}\s)??-p {_ARGUMENT}",
+        rf"{_START}{_TAKES_P}(?:{_IN_COMMAND}\s)??-p {_ARGUMENT}",
         "docker login -u ci -p «{9}» registry.internal",
-        hint=r"sshpass |(?:docker|podman|az|oc) login|mongo(?:sh|dump|restore)? -",
+        hint=_TAKES_P,
     ),
     _rule(
         "command-password",
@@ -301,19 +304,21 @@ _SHAPES = (
     ),
     _rule(
         "netrc-password",
-        rf"(?:machine[ \t]+\S+|default){_NEXT_WORD}login[ \t]+\S+{_NEXT_WORD}password[ \t]+({_PIECE}+)",
+        rf"(?:(?:machine[ \t]+\S+|default){_NEXT_WORD}login[ \t]+\S+|machine[ \t]+\S+\.\w+)"
+        rf"{_NEXT_WORD}password[ \t]+({_PIECE}+)",
         "machine git.internal login ci password «{9}»",
     ),
     _rule(
         "registry-auth",
         rf"(?:{_QUOTE}auth{_QUOTE}: ?{_QUOTE}|\b_auth ?= ?(?:{_QUOTE})?|dockerconfigjson: )([A-Za-z0-9+/]{{12,}}=*)",
         '{"auths": {"registry.internal": {"auth": "«{26}==»"}}}',
-        is_generated,
+        lambda value: is_literal(value) and not value.text.islower(),
         rf"auth{_QUOTE}: ?{_QUOTE}|\b_auth ?=|dockerconfigjson: ",
     ),
     _rule(
         "sql-password",
-        r"(?:(?i:identified (?:with \w+ )?by|(?:with|login|encrypted) password)|\bPASSWORD) \\*'([^'\\\n]+)\\*'",
+        r"(?:(?i:(?:'|(?:user|to) \S+) identified (?:with \w+ )?by|(?:with|login|encrypted) password)"
+        r"|IDENTIFIED BY|\bPASSWORD) \\*'([^'\\\n]+)\\*'",
         "CREATE USER app WITH PASSWORD '«{9}»';",
         hint=r"(?i:identified .*by|password) \\*'",
     ),

@@ -6,13 +6,19 @@ import re
 from typing import NamedTuple
 
 _STAND_IN = r"""(?x)
+    # references and templates
     \\*\$(?:[A-Z_][A-Z0-9_]*|[a-z_][A-Za-z_]*|\d)(?:$|[-.:/\[\\ ]) | .*?(?:\$[{(]|\{\{|\#\{|<%|\{\w*\}|%\(\w+\))
-    | \{.*\}$ | <.*>$ | <[A-Za-z_-]+$ | \[.*\]$ | (?:%[sdvqr]\W*)+$ | [\^~]?\d+\.\d+\.[\w.-]+$ | %\w+%$ | __\w+__$ | \W+$
-    | .*?(?:\*\*\*|\.\.\.|…|•••) | (?:[A-Za-z]+[-_])*[xX]{3}[-_xX]*$
+    | \{.*\}$ | (?:%[sdvqr]\W*)+$ | %\w+%$ | __\w+__$
+    | (?i:(?:https?|op|vault|file)://|(?:env|file|arn|secretref):|(?:process|os)\.env)
+    # placeholders
+    | <.*>$ | <[A-Za-z_-]+$ | \[.*\][+*]?$ | \W+$ | .*?(?:\*\*\*|\.\.\.|…|•••) | (?:[A-Za-z]+[-_])*[xX]{3}[-_xX]*$
+    | (?i:(?:[a-z]+[-_ ])*(?:your|redacted|placeholder|(?:replace|change)[-_ ]?(?:me|this|with))[a-z_ -]*$)
+    | (?i:[a-z_ -]+[-_ ]here$)
+    # paths
     | (?:~|\.\.?)/ | /(?:[a-z_.-]+|Users|Volumes)(?:/|$) | [A-Z]:\\ | [\w./-]+\.(?:pem|key|json|txt|env|ya?ml|p12)$
-    | (?i: (?:https?|op|vault|file)://|(?:env|file|arn|secretref):|(?:process|os)\.env|(?:u?int|[ui]|float|base|bytes)(?:8|16|32|64|128|256)(?:array)?$
-        | (?:[a-z]+[-_ ])*(?:your|redacted|placeholder|(?:replace|change)[-_ ]?(?:me|this|with))[a-z_ -]*$
-        | [a-z_ -]+[-_ ]here$ )
+    # versions and types
+    | [\^~]?\d+\.\d+\.[\w.-]+$ | (?i:(?:u?int|[ui]|float|base|bytes)(?:8|16|32|64|128|256)(?:array)?$|string\?$)
+    | [\w.]*(?:Private|Public|Signing)Key[A-Za-z]*$
 """
 _NO_VALUE = """
     none null nil undefined true false yes no on off empty unset required optional hidden masked omit include inherit
@@ -64,7 +70,7 @@ def is_unlike_words(value: Value) -> bool:
 def is_told(value: Value) -> bool:
     """For "the password is X", where a plain word counts only if it is quoted, or is "my" password and ends there."""
     is_quoted = value.before.endswith(("'", '"', "`")) and " " not in value.text and "to" not in value.before[-5:]
-    is_own = re.search(r"(?i)\b(?:my|our|root|admin|wifi|db|sudo) (?:\w+ )?password is:? $", value.before)
+    is_own = re.search(r"(?i)(?:\b|\\n)(?:my|our|root|admin|wifi|db|sudo) (?:\w+ )?password is:? $", value.before)
     ends = re.match(r'[.,]?\s*(?:$|\\|")|[.,] ', value.after) and not re.search(_STATE, value.text)
     return is_unlike_words(value) or (is_literal(value) and bool(is_quoted or (is_own and ends)))
 
@@ -116,7 +122,7 @@ def is_bare_secret(value: Value) -> bool:
         return False
     is_tight = value.before.endswith(f"{name}=")
     is_argument = value.after.startswith((",", ")"))
-    is_variable = bool(re.fullmatch(r"[A-Za-z_]+\d?", text) and re.search(_NAMES_A_SECRET, text))
+    is_variable = bool(re.fullmatch(r"[A-Za-z_]+\d?", text) and re.search(f"{_NAMES_A_SECRET}|name$", text))
     is_chosen = _is_chosen(name)
     if is_tight and not is_argument and (name.isupper() or re.search(r"(?:--|-D|[?&;]|=\w+ )[\w.-]+=$", value.before)):
         return (
@@ -144,7 +150,7 @@ def _is_sure(name: str) -> bool:
 
 
 def _is_mixed(value: Value) -> bool:
-    return bool(re.fullmatch(r"(?=.*\d)(?=.*[A-Za-z])[\w!@#$%^&*+=/-]{6,}", value.text)) and is_literal(value)
+    return bool(re.fullmatch(r"(?=.*\d)(?=.*[A-Za-z])(?!#)[\w!@#$%^&*+=/-]{6,}", value.text)) and is_literal(value)
 
 
 def _name(value: Value) -> str:
