@@ -11,7 +11,8 @@ import msgspec
 from backtrail import paths
 from backtrail.events import Call, Result
 from backtrail.formats import diffs, patches, shell
-from backtrail.model import TOOK_EFFECT, Outcome, Tool, Touch
+from backtrail.formats.shell.words import SHELLS
+from backtrail.model import TOOK_EFFECT, Tool, Touch
 
 # Names and keys are compared in lower case, without `_`, `-` and the like.
 _NAMES = {
@@ -54,7 +55,6 @@ _CONTENT = ("content", "contents", "filetext", "text", "codecontent", "fileconte
 _EDIT_LISTS = ("edits", "replacements", "replacementchunks", "patches", "changes", "replace", "files")
 _PATCH = ("patch", "patchtext", "input", "diff", "command", "content")
 _FOLDER = ("workdir", "cwd", "workingdirectory", "workingdir", "dirpath", "directory", "cd")
-_SHELLS = ("bash", "sh", "zsh", "dash")
 _URL = re.compile(r"https?://[^\s<>\"'`]*[^\s<>\"'`.,;:!?)]")
 
 Arguments = dict[str, Any]
@@ -75,10 +75,12 @@ def interpret(call: Call, result: Result | None, *, cwd: str, home: str, at: int
     commands = _commands(arguments) if kind in ("shell", "powershell") else []
     ours, quiet = kind == "ours", kind not in ("shell", "powershell", "other")
     if commands:
-        ran = [shell.effects(command, _outcome_of_each(outcome, len(commands)), output) for command in commands]
+        # One failure among several commands does not say which of them failed.
+        blurred = outcome == "failed" and len(commands) > 1
+        ran = [shell.effects(command, outcome, output if result else None) for command in commands]
         ours, quiet = any(each.runs_backtrail for each in ran), all(each.only_prints for each in ran)
-        shown = [_placed(touch, cwd, home) for each in ran for touch in each.touches] if kind == "shell" else []
-        touches = _merged(shown, touches)
+        shown = [_placed(touch, cwd, home) for each in ran for touch in each.touches]
+        touches = _merged([] if blurred or kind == "powershell" else shown, touches)
     elif given is None:
         touches = [_placed(touch._replace(outcome=outcome), cwd, home) for touch in _touches(kind, arguments)]
     if ours or (outcome in TOOK_EFFECT and (quiet or (touches and not commands))):
@@ -162,13 +164,9 @@ def _commands(arguments: Arguments) -> list[str]:
 
 
 def _from_argv(argv: list[str]) -> str:
-    if len(argv) == 3 and paths.name_of(argv[0]) in _SHELLS and argv[1] in ("-c", "-lc", "-ic", "-lic"):
+    if len(argv) == 3 and paths.name_of(argv[0]) in SHELLS and argv[1] in ("-c", "-lc", "-ic", "-lic"):
         return argv[2]
     return shlex.join(argv)
-
-
-def _outcome_of_each(outcome: Outcome, commands: int) -> Outcome:
-    return "unknown" if outcome == "failed" and commands > 1 else outcome
 
 
 def _merged(shown: list[Touch], given: list[Touch]) -> list[Touch]:

@@ -1,15 +1,65 @@
-"""What a shell command did to files."""
+"""What a shell command did to files. docs/shell.md says what is claimed and what is not."""
 
+import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from backtrail.formats.shell import words
+from backtrail.formats.shell.complaints import Complaints
+from backtrail.formats.shell.programs import PROGRAMS
+from backtrail.formats.shell.syntax import Command, Script, UnreadableError, is_literal, parse
+from backtrail.formats.shell.walk import Status, Walk
 from backtrail.model import Outcome, Touch
+
+_NAMES = {name.split()[-1] for name in PROGRAMS} | {"diff", "blame", "backtrail"}
+_NAME = re.compile(r"[a-z_]+")
+_TO_A_FILE = re.compile(r">(?!&\d| ?/dev/null)|<")
+_OUR_NAME = re.compile(r"(?:^|[\s;&|(/])backtrail(?:\s|$)")
 
 
 class Effects(NamedTuple):
-    touches: tuple[Touch, ...] = ()
+    touches: tuple[Touch, ...] = ()  # paths are relative to where the command started
     only_prints: bool = False  # its output is the content of files
     runs_backtrail: bool = False
 
 
-def effects(command: str, outcome: Outcome, output: str) -> Effects:  # noqa: ARG001
-    return Effects(runs_backtrail="backtrail" in command.split())
+def effects(command: str, outcome: Outcome, output: str | None) -> Effects:
+    """`output` is None where it is not known that the command was started."""
+    if len(command) < 1000 and _NAMES.isdisjoint(_NAME.findall(command)) and not _TO_A_FILE.search(command):
+        return Effects()
+    complaints = Complaints(output or "")
+    status: Status = "ok"
+    if outcome == "ok":
+        status = "ran" if complaints.still_running() else "ok"
+    elif outcome == "failed" and output is not None and not complaints.never_started():
+        status = "unseen" if complaints.in_doubt() else "failed"
+    walk = Walk(complaints, status)
+    try:
+        walk.script(parse(command), status)
+    except (UnreadableError, RecursionError):
+        return Effects(runs_backtrail=bool(_OUR_NAME.search(command)))
+    touches = walk.touches
+    if status == "ok" != outcome:  # all that it would have done shares the call's fate
+        touches = [touch._replace(outcome=outcome) if touch.outcome == "ok" else touch for touch in touches]
+    return Effects(tuple(touches), walk.views and not walk.works, walk.runs_backtrail)
+
+
+def split_commands(command: str) -> list[list[str]]:
+    """The argv of each simple command, in order. A word that the shell would expand stays as it was typed."""
+    try:
+        return list(_simple_commands(parse(command)))
+    except UnreadableError:
+        return []
+
+
+def _simple_commands(script: Script) -> Iterator[list[str]]:
+    for stage in (stage for chain in script for pipeline in chain for stage in pipeline.stages):
+        if not isinstance(stage, Command):
+            yield from _simple_commands(stage.script)
+            continue
+        for inner in stage.substitutions:
+            yield from _simple_commands(inner)
+        argv = [word if is_literal(word) else typed for word, typed in zip(stage.words, stage.written, strict=True)]
+        first = next((at for at, word in enumerate(argv) if not words.ASSIGNMENT.match(word)), len(argv))
+        if argv[first:]:
+            yield argv[first:]
