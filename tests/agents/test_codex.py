@@ -215,6 +215,20 @@ def test_without_reports_a_scripts_commands_end_as_it_printed(home):
     assert outcomes(turns(home)[0]) == [("ruff", "failed"), ("mypy", "unknown")]
 
 
+@pytest.mark.parametrize(
+    "script",
+    [
+        'for (const cmd of ["cat a", "cat b"]) text(await tools.exec_command({cmd}));',
+        'const all = ["a", "b"]; await Promise.all(all.map(name => tools.exec_command({cmd: `cat ${name}`})));',
+        'const all = [[1, "cat a"], [2, "cat b"]]; all.map(async ([n, cmd]) => await tools.exec_command({cmd}));',
+        'const all = [{run: "cat a"}, {run: "cat b"}]; all.map((job, n) => tools.exec_command({cmd: job.run}));',
+    ],
+)
+def test_without_reports_a_loop_over_literals_gives_each_command(home, script):
+    turn = run_script(home, script, printed("completed"), mode="legacy")
+    assert outcomes(turn) == [("cat a", "unknown"), ("cat b", "unknown")]
+
+
 def test_a_report_that_comes_after_its_script_settles_the_command(home):
     script = call("s1", "exec", 'await tools.exec_command({cmd: "make"});', printed("completed"))
     write(home, [header(history_mode="paginated"), *ask("Build"), *script, *say("Waiting."), ran("make", 2)])

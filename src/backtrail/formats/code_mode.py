@@ -17,6 +17,11 @@ KEYWORD_VALUES = {"true": True, "false": False, "null": None, "undefined": None}
 BRANCHES = frozenset(["if", "switch", "try", "catch", "for", "while", "function", "=>", "?", "&&", "||", "??"])
 MUTATIONS = frozenset(["=", "+=", "=>", "of", "in", "push", "unshift", "splice"])
 CONTINUATIONS = frozenset(".[(?*/-%") | {"&&", "||", "??", "?.", "==", "===", "!=", "!==", "=>"}
+# Matched against words joined by spaces: `for (const PATTERN of` and `.map(async (PATTERN) =>`.
+PATTERN = r"([\w$]+|\[ [\w$ ,]+ \]|\{ [\w$ ,]+ \})"
+FOR_OF = re.compile(rf"for \( (?:const|let|var) {PATTERN} of ")
+MAPPED = re.compile(rf"map \( (?:async )?(?:\( )?{PATTERN} (?:, \w+ )?(?:\) )?=> ")
+MOST_ROUNDS = 100
 MOST_BUILT = 64 << 20  # characters; a few lines that double a string could otherwise fill the memory
 
 
@@ -39,6 +44,8 @@ class _Script:
         self.words = [word for word in WORD.findall(source) if word] + [""] * 4
         self.variables: dict[str, Any] = dict(KEYWORD_VALUES)
         self.next = self.built = 0
+        self.rounds: list[dict[str, Any]] = []  # the variables of each pass through the latest loop over literals
+        self.loop_body = 0
 
     def calls(self) -> list[ScriptCall]:
         words, certain = self.words, True
@@ -46,6 +53,8 @@ class _Script:
         for index, word in enumerate(words):
             if word in BRANCHES:
                 certain = False
+            if word in ("for", "map") or (word in ("function", "=>") and index >= self.loop_body):
+                self._enter_loop(index)
             if word == "=" and words[index - 2] in ("const", "let", "var"):
                 self.variables[words[index - 1]] = self._value_at(index + 1)
             elif word in MUTATIONS:
@@ -53,8 +62,39 @@ class _Script:
                 back = 2 if words[index - 1] == "." else 3 if words[index - 2] == "." else 1
                 self.variables.pop(words[index - back], None)
             elif word == "tools" and words[index + 1] == "." and words[index + 3] == "(":
-                found.append(ScriptCall(words[index + 2], self._value_at(index + 4), certain))
+                found += (ScriptCall(words[index + 2], each, certain) for each in self._arguments_at(index + 4))
         return found
+
+    def _enter_loop(self, index: int) -> None:
+        self.rounds = []
+        head = (FOR_OF if self.words[index] == "for" else MAPPED).match(" ".join(self.words[index : index + 24]))
+        if head is None:
+            return
+        self.loop_body = index + head[0].count(" ")
+        values = self._value_at(self.loop_body) if head.re is FOR_OF else self.variables.get(self.words[index - 2])
+        names = re.findall(r"[\w$]+", head[1])
+        for name in names:
+            self.variables.pop(name, None)
+        for value in values[:MOST_ROUNDS] if isinstance(values, list) else ():
+            if head[1][0] == "[" and isinstance(value, list):
+                self.rounds.append(dict(zip(names, value, strict=False)))
+            elif head[1][0] == "{" and isinstance(value, dict):
+                self.rounds.append({name: value.get(name) for name in names})
+            elif head[1] in names:
+                self.rounds.append({head[1]: value})
+
+    def _arguments_at(self, index: int) -> list[Any]:
+        """A call's argument, once for each pass if it depends on a loop."""
+        values = [self._value_at(index)]
+        if values == [None] and self.rounds:
+            values = []
+            for names in self.rounds:
+                self.variables |= names
+                values.append(self._value_at(index))
+            for names in self.rounds:
+                for name in names:
+                    self.variables.pop(name, None)
+        return values
 
     def _value_at(self, index: int) -> Any:
         self.next = index
@@ -89,6 +129,10 @@ class _Script:
             value = self._list("]")
         else:
             value = int(word) if word.isdecimal() and len(word) < 20 else self._variable(word)
+        while isinstance(value, dict) and self._take("."):
+            if (value := value.get(self.words[self.next])) is None:
+                raise _ComputedError
+            self.next += 1
         if isinstance(value, list) and self._take(".", "join", "("):
             value = self._joined(next(iter(self._list(")")), ","), value)
         if isinstance(value, str) and self._take(".", "trim", "(", ")"):

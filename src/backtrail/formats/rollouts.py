@@ -29,7 +29,7 @@ BOOKKEEPING = frozenset(
     sub_agent_activity collab_agent_spawn_end collab_agent_interaction_end collab_waiting_end collab_close_end
     collab_resume_end exec_command_begin patch_apply_begin mcp_tool_call_begin agent_reasoning_section_break
     additional_tools ghost_snapshot compaction compaction_summary compaction_trigger context_compaction
-    tool_search_call tool_search_output image_generation_call
+    security_risk_score realtime_item tool_search_call tool_search_output image_generation_call
     HookPrompt DynamicToolCall CollabAgentToolCall SubAgentActivity WebSearch ImageView Extension ImageGeneration
     ExitedReviewMode ContextCompaction Sleep
     """.split()  # noqa: SIM905 - a literal would take a line for each
@@ -101,7 +101,7 @@ class _Rollout:
         out = self.out
         for line in lines:
             payload = line.payload or _unenveloped(line)
-            kind = payload.type or line.type
+            kind = line.type if line.type in BOOKKEEPING else payload.type or line.type
             if kind in BOOKKEEPING or (line.ordinal is not None and line.ordinal < self.first_ordinal):
                 continue
             if self.copying and self._is_copy(payload):
