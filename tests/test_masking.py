@@ -229,6 +229,12 @@ def test_no_line_of_a_private_key_survives(label, part, size):
         assert label in masked
 
 
+@pytest.mark.parametrize("lines", [["{11}"], ["{64}", "{64}", "{9}"]])
+def test_a_short_stand_in_for_a_key_is_masked_too(lines):
+    sample = fill("\n".join(["-----BEGIN PRIVATE KEY-----", *(f"«{x}»" for x in lines), "-----END PRIVATE KEY-----"]))
+    assert traces(sample, mask(sample.text)) == []
+
+
 def test_a_certificate_beside_a_key_stays():
     certificate = "\n".join(pem("CERTIFICATE", 600))
     masked = mask("\n".join([certificate, *pem("PRIVATE KEY"), certificate, "That is all"]))

@@ -150,6 +150,7 @@ _BARE = r"""((?:[^\s"'`\\,;)}]|\\+u[0-9a-f]{4})+)"""
 _NEXT_WORD = r"(?:\s|\\+n)[^A-Za-z]*"  # also on the next line, past its number or marker
 _COOKIES = rf"(?:{_QUOTE})?[\w.-]+=([^\s\x22'`\\;]+(?:; ?[\w.-]+=[^\s\x22'`\\;]*)*)"
 _TAKES_P = "(?:sshpass|(?:docker|podman|az|oc) login|mongo(?:sh|dump|restore)? -)"
+_USER_FLAG = "(?:-[A-Za-z]*[uU] ?|--(?:proxy-)?user[ =])"
 _SCHEME = "(?i:bearer|basic|token|bot|api-?key)"
 _IN_COMMAND = r"(?:[^\n|;&]|\\\n)*?"
 
@@ -265,9 +266,9 @@ _SHAPES = (
     ),
     _rule(
         "command-password",
-        rf"{_START}curl\b{_IN_COMMAND}\s(?:-[A-Za-z]*[uU] ?|--(?:proxy-)?user[ =])(?:{_QUOTE})?[^\s:\x22']*:({_PIECE}+)",
+        rf"{_START}curl\b{_IN_COMMAND}\s{_USER_FLAG}(?:{_QUOTE})?[^\s:\x22']*:({_PIECE}+)",
         "curl -s -u admin:«{9}» https://shop.internal",
-        hint=r"\s(?:-[A-Za-z]*[uU] ?|--(?:proxy-)?user[ =])[^\s:]*:\S",
+        hint=rf"\s{_USER_FLAG}[^\s:]*:\S",
     ),
     _rule(
         "command-password",
