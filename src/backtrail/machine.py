@@ -40,7 +40,7 @@ def repository_root(folder: str) -> str | None:
     return folder
 
 
-def stamp(path: str) -> int:
+def stamp(path: str | bytes) -> int:
     """A number that changes whenever the file or folder does; 0 while it is missing."""
     try:
         status = os.stat(path)

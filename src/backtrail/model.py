@@ -70,6 +70,12 @@ class Turn(NamedTuple):
     def said(self, kind: str) -> list[str]:
         return [step.text for step in self.steps if isinstance(step, Speech) and step.kind == kind]
 
+    def texts(self, kind: str) -> list[str]:
+        """All the text of one kind: the question, the commands, or a kind of speech."""
+        if kind == "command":
+            return [tool.command for tool in self.tools() if tool.command]
+        return [self.question] if kind == "question" else self.said(kind)
+
     @property
     def conclusion(self) -> str:
         """The agent's last message to the person."""

@@ -10,7 +10,7 @@ _serial = itertools.count()
 
 
 class Chat:
-    """`Chat(home).ask("Retry on 503").edit("net.py", "a", "b").say("Done.").save()`"""
+    """`Chat(home).ask("Retry on 503").edit("net.py", "a", "b").say("Done.").save()`."""
 
     def __init__(self, home, session=None, cwd=None, start="2026-03-01T09:00:00", agent_id=None):
         self.home, self.cwd, self.agent_id = home, str(cwd or home.project), agent_id

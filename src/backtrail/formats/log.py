@@ -33,8 +33,12 @@ class Checkpoint(NamedTuple):
 
 
 class Log:
-    def __init__(self, path: str, start: Checkpoint | None = None) -> None:
+    def __init__(self, path: str, start: Checkpoint | None = None, *, memo: Any = None, seconds: float = 600) -> None:
         self.path = path
+        self.memo = memo  # JSON values that the reader leaves for its next reading of this file
+        self.seconds = seconds  # how long the reading may take
+        self.more = False  # set by a reader that stops early, to be called again at once
+        self.retry = False  # set when the file should be read again even if it does not change
         self.start = start or Checkpoint()
         self.state: Any = self.start.state  # what the reader gave `checkpoint`; None at the top of the file
         self.offset = self.end = self.start.offset  # where the current record starts and ends
@@ -43,6 +47,8 @@ class Log:
         self.bad_lines: list[tuple[int, str]] = []
         self.companions: dict[str, int] = {}
         self._seekable = False
+        self._lines: Iterator[bytes] | None = None
+        self._skipping = False
 
     @property
     def name(self) -> str:
@@ -79,6 +85,19 @@ class Log:
 
     def lines(self) -> Iterator[bytes]:
         """Each line from where the last reading left off, through zstd if the file is compressed."""
+        if not (self._skipping and self._lines):
+            self._lines = self._read_lines()
+        self._skipping = False
+        return self._lines
+
+    def skip_record(self) -> bool:
+        """Have a restarted reader go on after the current record. False if there is nothing to go on with."""
+        self.state = self.latest.state if self.latest else self.state
+        self._skipping = getattr(self._lines, "gi_frame", None) is not None
+        return self._skipping
+
+    def _read_lines(self) -> Iterator[bytes]:
+        self.end, self.line = self.start.offset, self.start.line
         with self.open() as file:
             most = max(LONGEST_LINE, GREATEST_EXPANSION * os.path.getsize(self.path))
             if self._seekable:

@@ -1,0 +1,3 @@
+from backtrail.cli import script
+
+script()

@@ -1,0 +1,97 @@
+"""What every command shares: the archive, the terminal and the common options."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from backtrail.errors import BacktrailError
+from backtrail.history import History
+from backtrail.machine import Machine
+from backtrail.render.text import Page, harmless, show
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
+    from collections.abc import Callable, Iterable
+    from typing import TypeVar
+
+    from backtrail.cli.options import Args
+    from backtrail.query.filters import Filters
+    from backtrail.render.text import Line
+
+    Answer = TypeVar("Answer")
+
+WIDEST = 110
+
+
+class App:
+    def __init__(self, args: Args, machine: Machine | None = None) -> None:
+        self.args, self.machine = args, machine or Machine()
+        self._history: History | None = None
+
+    @property
+    def history(self) -> History:
+        """The archive as it is."""
+        self._history = self._history or History(self.machine)
+        return self._history
+
+    def current(self) -> sqlite3.Connection:
+        """The archive, brought up to date unless the caller said not to, and held still for one answer."""
+        if not getattr(self.args, "no_refresh", False):
+            self.refresh()
+        self.history.db.execute("BEGIN")
+        return self.history.db
+
+    def refresh(self) -> int:
+        from backtrail.cli.progress import ProgressBar
+
+        with ProgressBar() as bar:
+            return self.history.refresh(progress=bar.update)
+
+    @property
+    def filters(self) -> Filters:
+        from backtrail.query.filters import parse_filters
+
+        return parse_filters(self.machine, self.args.agent, self.args.project, self.args.since, self.args.until)
+
+    @property
+    def page(self) -> Page:
+        width = self.machine.environ.get("COLUMNS", "")
+        columns = int(width) if width.isdecimal() else os.get_terminal_size().columns if sys.stdout.isatty() else 0
+        return Page(max(40, min(columns or 80, WIDEST)), self.machine.now(), self.machine.cwd, self.machine.home)
+
+    def answer(self, found: Answer, lines: Callable[[Answer, Page], Iterable[Line]]) -> None:
+        """Print an answer as text, or as JSON if that was asked for."""
+        if getattr(self.args, "json", False):
+            from backtrail.render.data import to_json
+
+            sys.stdout.write(to_json(found, indent=2 if sys.stdout.isatty() else None) + "\n")
+        else:
+            self.print(lines(found, self.page))
+
+    def print(self, lines: Iterable[Line]) -> None:
+        environ = self.machine.environ
+        wanted = environ.get("FORCE_COLOR") or (sys.stdout.isatty() and environ.get("TERM") != "dumb")
+        colour = bool(wanted and not environ.get("NO_COLOR"))
+        sys.stdout.write("".join(line + "\n" for line in show(lines, colour=colour)))
+
+    @staticmethod
+    def notice(text: str) -> None:
+        sys.stderr.write(f"{harmless(text)}\n")
+
+    def confirm(self, warning: str) -> None:
+        """Go on only after a yes, typed or given as --yes."""
+        if self.args.yes:
+            return
+        if not sys.stdin.isatty():
+            raise BacktrailError(f"{warning} Nothing was removed; add --yes to go on")
+        sys.stderr.write(f"{harmless(warning)}\nType yes to go on: ")
+        sys.stderr.flush()
+        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+            raise BacktrailError("nothing was removed")
+
+    def close(self) -> None:
+        if self._history:
+            self._history.close()
+            self._history = None

@@ -1,0 +1,15 @@
+"""List the agents' memory files, whose entries find and recall reach."""
+
+from backtrail.cli.app import App
+from backtrail.cli.options import READING, Args
+
+GROUP = ("search", 9)
+EXAMPLES = ["memories"]
+OPTIONS = READING
+
+
+def run(_: Args, app: App) -> None:
+    from backtrail.query.status import memories
+    from backtrail.render.status import memories_lines
+
+    app.answer(memories(app.current()), memories_lines)

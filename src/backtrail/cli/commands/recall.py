@@ -1,0 +1,27 @@
+"""Show one whole turn: the question, the answer and the tools."""
+
+from backtrail.cli.app import App
+from backtrail.cli.options import READING, Args, Option
+from backtrail.errors import BacktrailError
+
+GROUP = ("search", 5)
+EXAMPLES = ["recall 3f2a91c4#2", "recall 3f2a91c4 2 --full"]
+OPTIONS = [
+    Option("session", "a reference (SESSION#N), or a session's id or its start", value="SESSION"),
+    Option("turn", "the turn's number, from 0", value="N", number=True, optional=True),
+    Option("--full", "also show thinking, whole edits and command output"),
+    *READING,
+]
+
+
+def run(args: Args, app: App) -> None:
+    from functools import partial
+
+    from backtrail.query.recall import recall
+    from backtrail.query.turns import split_reference
+    from backtrail.render.recall import recall_lines
+
+    session, number = split_reference(args.session) if args.turn is None else (args.session, args.turn)
+    if number is None:
+        raise BacktrailError(f"name a turn, as in `backtrail recall {session}#0`")
+    app.answer(recall(app.current(), session, number), partial(recall_lines, full=args.full))

@@ -1,0 +1,15 @@
+"""Show what the archive holds."""
+
+from backtrail.cli.app import App
+from backtrail.cli.options import READING, Args
+
+GROUP = ("archive", 0)
+EXAMPLES = ["status"]
+OPTIONS = READING
+
+
+def run(_: Args, app: App) -> None:
+    from backtrail.query.status import status
+    from backtrail.render.status import status_lines
+
+    app.answer(status(app.current(), app.machine), status_lines)

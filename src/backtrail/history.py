@@ -1,0 +1,72 @@
+"""The library's entry: an open archive that can bring itself up to date."""
+
+from __future__ import annotations
+
+from backtrail.machine import Machine
+from backtrail.store.database import WriterLock, connect, is_prepared
+
+TYPE_CHECKING = False  # importing `typing` would cost the quickest commands a third of their time
+if TYPE_CHECKING:
+    from typing import Self
+
+    from backtrail.ingest.refresh import Progress
+
+
+class History:
+    """Pass `db` to the functions in `backtrail.query`. Use it from one thread."""
+
+    def __init__(self, machine: Machine | None = None) -> None:
+        self.machine = machine or Machine()
+        self.db = connect(self.machine.store)
+        if not is_prepared(self.db):
+            with WriterLock(self.machine.store):
+                self._prepare()
+
+    def refresh(self, *, wait: bool = True, progress: Progress | None = None) -> int:
+        """Read the logs that have changed, and return how many there were.
+
+        Raises BusyError if another process is at it and `wait` is false.
+        """
+        from backtrail.store.freshness import staleness
+
+        version = self._version()
+        stale = staleness(self.db, self.machine)
+        if not stale:
+            return 0
+        from backtrail.ingest.refresh import refresh
+
+        with WriterLock(self.machine.store, wait=wait):
+            if self._version() != version:
+                self._prepare()
+                stale = staleness(self.db, self.machine)
+            return refresh(self.db, self.machine, stale, progress)
+
+    def look_again(self, *, full: bool = False) -> None:
+        """Have the next refresh look for agents afresh and retry what failed; with `full`, read every log again."""
+        from backtrail.ingest.ledger import Ledger
+
+        with WriterLock(self.machine.store), self.db:
+            self.db.execute("BEGIN IMMEDIATE")
+            self.db.execute("DELETE FROM watched_variable")
+            Ledger(self.db).reread(
+                "1" if full else "id IN (SELECT log FROM problem WHERE kind IN ('timed-out', 'unreadable'))"
+            )
+
+    def close(self) -> None:
+        self.db.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _prepare(self) -> None:
+        if not is_prepared(self.db):
+            from backtrail.ingest.derived import prepare
+
+            prepare(self.db)
+
+    def _version(self) -> int:
+        """Changes when another connection commits."""
+        return int(self.db.execute("PRAGMA data_version").fetchone()[0])

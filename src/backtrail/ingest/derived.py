@@ -1,0 +1,56 @@
+"""Creating, dropping and rebuilding the derived tables. Callers hold the writer's lock."""
+
+import sqlite3
+import zlib
+
+from backtrail.ingest import ledger, placing
+from backtrail.ingest.indexes import all_indexes
+from backtrail.store import bodies
+from backtrail.store.database import program_stamp, run_script
+
+
+def prepare(db: sqlite3.Connection) -> None:
+    """Bring every derived table to what this program expects, rebuilding those that differ from the turns."""
+    indexes = all_indexes()
+    parts = {name: (index.schema, index.revision) for name, index in indexes.items()}
+    parts |= {"ledger": (ledger.SCHEMA, 1), "placing": (placing.SCHEMA, 1)}
+    wanted = {name: f"{zlib.crc32(schema.encode())} {revision}" for name, (schema, revision) in parts.items()}
+    with db:
+        db.execute("BEGIN IMMEDIATE")
+        present = _tables(db)
+        for name, version, tables in db.execute("SELECT name, version, tables FROM derived").fetchall():
+            if wanted.get(name) == version and present.issuperset(tables.split()):
+                del parts[name]
+            else:
+                _drop(db, name, tables)
+        for name, (schema, _) in parts.items():
+            before = _tables(db)
+            run_script(db, schema)
+            db.execute("INSERT INTO derived VALUES (?, ?, ?)", (name, wanted[name], " ".join(_tables(db) - before)))
+        if empty := [index for name, index in indexes.items() if name in parts]:
+            for turn_id, body in db.execute("SELECT id, body FROM turn"):
+                turn = bodies.unpack(body)
+                for index in empty:
+                    index.insert(db, turn_id, index.derive(turn))
+        if "placing" in parts:
+            placing.place(db, {session for (session,) in db.execute("SELECT id FROM session")})
+        db.execute("DELETE FROM watched_variable")  # another program may know other agents
+        db.execute("INSERT INTO derived VALUES ('program', ?, '')", (program_stamp(),))
+
+
+def drop_all(db: sqlite3.Connection) -> None:
+    with db:
+        db.execute("BEGIN IMMEDIATE")
+        for name, tables in db.execute("SELECT name, tables FROM derived").fetchall():
+            _drop(db, name, tables)
+
+
+def _drop(db: sqlite3.Connection, name: str, tables: str) -> None:
+    # In order, so that a full-text table goes before the tables that it keeps under longer names.
+    for table in sorted(tables.split()):
+        db.execute(f'DROP TABLE IF EXISTS "{table}"')
+    db.execute("DELETE FROM derived WHERE name = ?", (name,))
+
+
+def _tables(db: sqlite3.Connection) -> set[str]:
+    return {name for (name,) in db.execute("SELECT name FROM sqlite_schema WHERE type = 'table'")}

@@ -1,0 +1,87 @@
+"""Which agents to read, and which files are each one's."""
+
+import os
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+from backtrail import agents
+from backtrail.agents import Agent, Logs
+from backtrail.errors import BacktrailError
+from backtrail.formats.log import Log
+from backtrail.machine import stamp
+from backtrail.scout import Scout
+
+HEAD = 64 * 1024
+
+
+def chosen_agents(scout: Scout) -> dict[str, str]:
+    """The module of each agent that is to be read."""
+    known = agents.registry()
+    wanted = [name.strip() for name in (scout.env("BACKTRAIL_STORES") or "").split(",") if name.strip()]
+    if unknown := [name for name in wanted if name not in known]:
+        raise BacktrailError(
+            f"BACKTRAIL_STORES names an unknown agent, {unknown[0]}; `backtrail sources` lists the ids"
+        )
+    return {name: module for name, module in known.items() if not wanted or name in wanted}
+
+
+def discover(agent: Agent, scout: Scout) -> dict[str, int]:
+    """Each of the agent's files, with its position among the agent's kinds of log."""
+    found: dict[str, int] = {}
+    for kind, logs in enumerate(agent.logs):
+        for path in _files(agent, logs, scout):
+            found.setdefault(path, kind)
+    return found
+
+
+def roots_of(agent: Agent, logs: Logs, scout: Scout) -> list[str]:
+    if logs.holds_sessions:
+        for variable in ("BACKTRAIL_SESSION_ROOTS", root_variable(agent)):
+            if (moved := scout.env_paths(variable)) is not None and (moved or variable.endswith("ROOTS")):
+                return [scout.machine.path(root) for root in moved]
+    return scout.expand(logs.root) if isinstance(logs.root, str) else list(logs.root(scout))
+
+
+def root_variable(agent: Agent) -> str:
+    return f"BACKTRAIL_{agent.id.upper().replace('-', '_')}_ROOT"
+
+
+def identify(path: str, candidates: Iterable[Agent], scout: Scout) -> tuple[Agent, int] | None:
+    """Whose log a file is, and of which kind: told from where it lies, or else from its content."""
+    known = list(candidates)
+    lying = ((agent, kind) for agent in known if (kind := discover(agent, scout).get(path)) is not None)
+    looking = ((agent, kind) for agent in known for kind, logs in enumerate(agent.logs) if _recognised(path, logs))
+    return next(lying, None) or next(looking, None)
+
+
+def _files(agent: Agent, logs: Logs, scout: Scout) -> Iterator[str]:
+    if (mixed := scout.env_paths("BACKTRAIL_SESSION_ROOTS")) is not None:
+        for root in mixed if logs.recognise else ():
+            for path in scout.glob(scout.machine.path(root), "**/*"):
+                if _recognised(path, logs):
+                    yield path
+                elif b"\n" not in _head(path, stamp(path)).rstrip():
+                    scout.watch(path)  # it may only just have been started
+        if logs.holds_sessions:
+            return
+    # The variable may name the folder that holds the logs, or one above it.
+    moved = logs.holds_sessions and scout.env(root_variable(agent))
+    for root in roots_of(agent, logs, scout):
+        if moved and os.path.isfile(root):
+            yield root
+        yield from scout.glob(root, f"**/{logs.pattern.removeprefix('**/')}" if moved else logs.pattern)
+
+
+def _recognised(path: str, logs: Logs) -> bool:
+    return bool(logs.recognise and (head := _head(path, stamp(path))) and logs.recognise(head))
+
+
+@lru_cache(maxsize=64)
+def _head(path: str, _stamp: int) -> bytes:
+    import zstandard
+
+    try:
+        with Log(path).open() as file:
+            return file.read(HEAD).removeprefix(b"\xef\xbb\xbf")
+    except (OSError, zstandard.ZstdError):
+        return b""

@@ -1,0 +1,124 @@
+"""What has been found and how far it has been read. It commits together with the turns that it accounts for."""
+
+import os
+import sqlite3
+
+from backtrail.ingest.reading import UNREAD, Job, Reading
+from backtrail.machine import Machine, stamp
+from backtrail.scout import Scout
+
+SCHEMA = """
+CREATE TABLE agent (id TEXT PRIMARY KEY, module TEXT NOT NULL, revision TEXT NOT NULL);
+CREATE TABLE log (
+    id INTEGER PRIMARY KEY,
+    agent TEXT NOT NULL,
+    kind INTEGER NOT NULL,
+    path BLOB NOT NULL,
+    bookmark TEXT,
+    memo TEXT,
+    UNIQUE (agent, path)
+);
+CREATE TABLE log_session (log INTEGER NOT NULL, session INTEGER NOT NULL, PRIMARY KEY (log, session)) WITHOUT ROWID;
+CREATE INDEX log_session_session ON log_session (session);
+CREATE TABLE problem (log INTEGER NOT NULL, line INTEGER, kind TEXT, detail TEXT, count INTEGER);
+CREATE INDEX problem_log ON problem (log);
+CREATE TABLE watched_path (path BLOB NOT NULL, stamp INTEGER NOT NULL, agent TEXT NOT NULL, log INTEGER NOT NULL);
+CREATE INDEX watched_path_log ON watched_path (log, agent);
+CREATE TABLE watched_variable (agent TEXT NOT NULL, name TEXT NOT NULL, value BLOB)
+"""
+NO_LOG = 0  # for a watched folder, or a file that says where logs are
+
+
+class Ledger:
+    """Paths and variables are kept as the system's bytes, since not every one is valid text."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.db = db
+
+    def note_agent(self, agent: str, module: str, revision: str) -> None:
+        if not self.db.execute("SELECT 1 FROM agent WHERE id = ? AND revision = ?", (agent, revision)).fetchone():
+            self.reread("agent = ?", agent)
+        self.db.execute("INSERT OR REPLACE INTO agent VALUES (?, ?, ?)", (agent, module, revision))
+
+    def keep_agents(self, agents: list[str]) -> None:
+        """Stop watching the others. Their logs keep their bookmarks."""
+        others = f"NOT IN ({','.join('?' * len(agents))})"
+        self.db.execute(f"DELETE FROM watched_path WHERE agent {others}", agents)
+        self.db.execute(f"DELETE FROM watched_variable WHERE agent {others}", agents)
+
+    def note_survey(self, agent: str, scout: Scout, found: dict[str, int]) -> None:
+        """Record where an agent's logs were looked for, and the kind of each that was found."""
+        db = self.db
+        db.execute("DELETE FROM watched_variable WHERE agent = ?", (agent,))
+        values = [
+            (agent, name, None if value is None else os.fsencode(value)) for name, value in scout.variables.items()
+        ]
+        db.executemany("INSERT INTO watched_variable VALUES (?, ?, ?)", values)
+        db.execute("DELETE FROM watched_path WHERE log = ? AND agent = ?", (NO_LOG, agent))
+        self._watch(agent, NO_LOG, scout.stamps)
+        known = (
+            """SELECT path, id, kind, EXISTS (SELECT 1 FROM watched_path WHERE log = log.id) FROM log WHERE agent = ?"""
+        )
+        new = dict(found)
+        for spelled, log, kind, watched in db.execute(known, (agent,)).fetchall():
+            path = os.fsdecode(spelled)
+            if new.get(path) == kind:
+                del new[path]
+                if not watched:
+                    self._watch(agent, log, {path: UNREAD})
+            elif path in new or not stamp(path):
+                self.drop(log)
+            else:  # out of sight under today's variables, but not gone
+                db.execute("DELETE FROM watched_path WHERE log = ?", (log,))
+        for path, kind in new.items():
+            added = db.execute("INSERT INTO log (agent, kind, path) VALUES (?, ?, ?)", (agent, kind, os.fsencode(path)))
+            self._watch(agent, added.lastrowid or 0, {path: UNREAD})
+
+    def drop(self, log: int) -> None:
+        """Forget a file that is gone. A copy elsewhere is read again, to become the one that hits point to."""
+        copies = """id IN (SELECT b.log FROM log_session a JOIN log_session b USING (session) JOIN log c ON c.id = b.log
+                           WHERE a.log = ?1 AND c.kind = (SELECT kind FROM log WHERE id = ?1))"""
+        self.reread(copies, log)
+        for table, column in (("log", "id"), ("log_session", "log"), ("problem", "log"), ("watched_path", "log")):
+            self.db.execute(f"DELETE FROM {table} WHERE {column} = ?", (log,))
+
+    def reread(self, condition: str = "1", *values: object) -> None:
+        """Have the logs that meet an SQL condition read again from the top."""
+        self.db.execute(f"UPDATE log SET bookmark = NULL, memo = NULL WHERE {condition}", values)
+        unread = f"UPDATE watched_path SET stamp = {UNREAD} WHERE log IN (SELECT id FROM log WHERE {condition})"
+        self.db.execute(unread, values)
+
+    def unread(self) -> set[int]:
+        return {log for (log,) in self.db.execute("SELECT log FROM watched_path WHERE stamp = ? AND log", (UNREAD,))}
+
+    def job(self, log: int, machine: Machine, seconds: float) -> Job | None:
+        """None if the log is gone or no longer watched."""
+        sql = """SELECT agent, module, kind, path, bookmark, memo FROM log JOIN agent ON agent.id = log.agent
+                 WHERE log.id = ?"""
+        watched = self.db.execute("SELECT path, stamp FROM watched_path WHERE log = ?", (log,)).fetchall()
+        if not watched:
+            return None
+        agent, module, kind, path, bookmark, memo = self.db.execute(sql, (log,)).fetchone()
+        try:
+            size = os.path.getsize(path)
+        except FileNotFoundError:
+            self.drop(log)
+            return None
+        except OSError:
+            size = 0  # the reading will name the cause
+        stamps = {os.fsdecode(each): known for each, known in watched}
+        return Job(log, agent, module, kind, os.fsdecode(path), size, machine.home, stamps, bookmark, memo, seconds)
+
+    def note_reading(self, reading: Reading, sessions: list[int]) -> None:
+        db, log = self.db, reading.job.log
+        db.execute("UPDATE log SET bookmark = ?, memo = ? WHERE id = ?", (reading.bookmark, reading.memo, log))
+        db.executemany("INSERT OR IGNORE INTO log_session VALUES (?, ?)", [(log, session) for session in sessions])
+        outdated = "line > ?2 OR ?2 = 0 OR kind NOT IN ('bad-record', 'unknown-kind')"
+        db.execute(f"DELETE FROM problem WHERE log = ?1 AND ({outdated})", (log, reading.from_line))
+        db.executemany("INSERT INTO problem VALUES (?, ?, ?, ?, ?)", [(log, *problem) for problem in reading.problems])
+        db.execute("DELETE FROM watched_path WHERE log = ?", (log,))
+        self._watch(reading.job.agent, log, reading.stamps)
+
+    def _watch(self, agent: str, log: int, stamps: dict[str, int]) -> None:
+        rows = [(os.fsencode(path), known, agent, log) for path, known in stamps.items()]
+        self.db.executemany("INSERT INTO watched_path VALUES (?, ?, ?, ?)", rows)

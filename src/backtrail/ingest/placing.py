@@ -1,0 +1,119 @@
+"""Giving each turn its session and number, and each sub-agent's work its parent turn.
+
+A place depends only on what has been seen, never on the order of seeing it, so every way of indexing ends alike.
+"""
+
+import sqlite3
+from bisect import bisect_right
+from functools import cache
+from typing import NamedTuple
+
+SCHEMA = """
+CREATE TABLE place (
+    turn INTEGER PRIMARY KEY,
+    head INTEGER NOT NULL,
+    session INTEGER NOT NULL,
+    number INTEGER NOT NULL,
+    at INTEGER
+);
+CREATE INDEX place_head ON place (head);
+CREATE INDEX place_session ON place (session, number)
+"""
+NEVER = 1 << 62
+
+
+class _Sighting(NamedTuple):
+    turn: int
+    at: int | None
+    clock: int
+    copies: int
+
+
+class _Session(NamedTuple):
+    name: str
+    started: int | None
+    forked_from: str | None
+    delegated: bool
+    parent: int | None
+    sightings: list[_Sighting]
+
+
+def place(db: sqlite3.Connection, changed: set[int]) -> None:
+    """Place anew the turns of these sessions, and of all that share a turn with them or work for them."""
+    placer = _Placer(db)
+    sharing = "SELECT DISTINCT b.session FROM sighting a JOIN sighting b USING (turn) WHERE a.session = ?"
+    delegates = "SELECT b.id FROM session a JOIN session b ON b.parent = a.name AND b.agent = a.agent WHERE a.id = ?"
+    affected = {other for session in changed for (other,) in db.execute(sharing, (session,))}
+    waiting = list(affected | changed)
+    for session in waiting:
+        found = {other for (other,) in db.execute(delegates, (session,))} - affected
+        affected |= found
+        waiting += found
+    for session in sorted(affected, key=placer.depth):
+        placer.place(session)
+
+
+class _Placer:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.db = db
+        self.session = cache(self._session)
+        self.first_of = cache(self._first_of)
+
+    def place(self, session_id: int) -> None:
+        session = self.session(session_id)
+        rows = []
+        for number, sighting in enumerate(session.sightings):
+            if sighting.copies == 1 or self.owner(sighting.turn) == session_id:
+                within = self.parent_place(session, sighting.at or session.started)
+                rows.append((sighting.turn, *(within or (sighting.turn, session_id, number, sighting.at))))
+        upsert = """INSERT INTO place VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO UPDATE
+                    SET (head, session, number, at) = (?2, ?3, ?4, ?5)
+                    WHERE (head, session, number, at) IS NOT (?2, ?3, ?4, ?5)"""
+        self.db.executemany(upsert, rows)
+
+    def depth(self, session: int) -> int:
+        """How many sessions delegated down to this one. Parents are placed first."""
+        line = [session]
+        while (parent := self.session(line[-1]).parent) and parent not in line:
+            line.append(parent)
+        return len(line)
+
+    def parent_place(self, session: _Session, at: int | None) -> tuple[int, int, int, int | None] | None:
+        """The place of the parent's turn that was under way when this work began; None where that cannot be told."""
+        turns = self.session(session.parent).sightings if session.parent else []
+        if len(turns) == 1 or (turns and at and turns[-1].clock):
+            turn = turns[max(0, bisect_right(turns, at or 0, key=lambda sighting: sighting.clock) - 1)].turn
+            found: tuple[int, int, int, int | None] | None = self.db.execute(
+                "SELECT head, session, number, at FROM place WHERE turn = ?", (turn,)
+            ).fetchone()
+            return found
+        return None
+
+    def owner(self, turn: int) -> int:
+        """Of the sessions that hold a turn, the one that recorded it first."""
+        times = dict(self.db.execute("SELECT session, at FROM sighting WHERE turn = ? ORDER BY session", (turn,)))
+        names = {self.session(each).name for each in times}
+        ranks = {
+            each: (self.session(each).delegated, self.session(each).forked_from in names, at or NEVER)
+            for each, at in times.items()
+        }
+        best = min(ranks.values())
+        return self.first_of(tuple(each for each, rank in ranks.items() if rank == best))
+
+    def _first_of(self, sessions: tuple[int, ...]) -> int:
+        """A copy can keep its original's times. The original started first, or else ended or went on first."""
+
+        def age(session_id: int) -> tuple[int, list[int], str]:
+            session = self.session(session_id)
+            return session.started or NEVER, [sighting.clock for sighting in session.sightings], session.name
+
+        return min(sessions, key=age)
+
+    def _session(self, session: int) -> _Session:
+        facts = """SELECT a.name, a.started, a.forked_from, a.parent IS NOT NULL, b.id FROM session a
+                   LEFT JOIN session b ON b.name = a.parent AND b.agent = a.agent AND b.id != a.id WHERE a.id = ?"""
+        turns = """SELECT turn, at, clock, (SELECT count(*) FROM sighting WHERE turn = own.turn)
+                   FROM sighting own WHERE session = ? ORDER BY clock, id"""
+        name, started, forked_from, delegated, parent = self.db.execute(facts, (session,)).fetchone()
+        sightings = [_Sighting(*row) for row in self.db.execute(turns, (session,))]
+        return _Session(name, started, forked_from, delegated, parent, sightings)

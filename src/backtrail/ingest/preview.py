@@ -1,0 +1,39 @@
+"""Reading one log without storing anything."""
+
+import os
+from collections.abc import Iterator
+
+from backtrail import agents
+from backtrail.errors import BacktrailError, NotFoundError
+from backtrail.ingest.discovery import chosen_agents, identify
+from backtrail.ingest.reading import Job, read
+from backtrail.machine import Machine
+from backtrail.model import Turn
+from backtrail.scout import Scout
+from backtrail.store import bodies
+
+
+def preview(path: str, machine: Machine) -> Iterator[tuple[str, str, Turn]]:
+    """The agent, session and masked turn of each turn in the file."""
+    if not os.path.isfile(path):
+        raise BacktrailError(f"{path} is not a file; give the path of an agent's log")
+    modules = chosen_agents(Scout(machine))
+    found = identify(path, map(agents.load, modules.values()), Scout(machine))
+    if not found:
+        raise NotFoundError(f"{path} is not a session of any known agent")
+    agent, kind = found
+    job = Job(0, agent.id, modules[agent.id], kind, path, os.path.getsize(path), machine.home, {}, None, None, 600)
+    held: list[tuple[list[int], tuple[str, str, Turn]]] = []
+    while True:
+        reading = read(job)
+        turns = [
+            (each.sighting.marks, (agent.id, each.sighting.session, bodies.unpack(each.body))) for each in reading.turns
+        ]
+        # A long log is read in shares, and each starts with the unfinished turns of the one before.
+        again = {marks[0] for marks, _ in turns}
+        yield from (turn for marks, turn in held if marks[0] not in again)
+        held = turns
+        if not reading.more:
+            break
+        job = job._replace(stamps=reading.stamps, bookmark=reading.bookmark, memo=reading.memo)
+    yield from (turn for _, turn in held)

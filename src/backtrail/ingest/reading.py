@@ -1,0 +1,161 @@
+"""Reading one log, from the top or from where it was left. This runs in parallel, and writes nothing."""
+
+import json
+import os
+import zlib
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from backtrail import agents
+from backtrail.events import Event, Problem
+from backtrail.formats.log import MEGABYTE, Checkpoint, Log, RefusedError
+from backtrail.ingest.records import SessionRecord, Sighting, TurnRecord, masked_session, storable, turn_record
+from backtrail.ingest.turns import Context, Restart, TurnBuilder
+from backtrail.machine import settled_stamp, stamp
+from backtrail.model import Turn
+
+UNREAD = -1  # a stamp that matches no file
+LARGEST_SHARE = 48 * MEGABYTE  # of a log, read in one go; bounds what is held in memory
+CHECKED_ENDS = 4 * MEGABYTE
+MOST_NAMED_LINES = 50
+
+
+class Job(NamedTuple):
+    log: int
+    agent: str
+    module: str
+    kind: int  # which of the agent's `logs` it is
+    path: str
+    size: int
+    home: str
+    stamps: dict[str, int]  # of the log and its companions, when last read
+    bookmark: str | None  # where the last reading left off
+    memo: str | None  # what the reader asked to be told next time
+    seconds: float
+
+
+class Reading(NamedTuple):
+    job: Job
+    sessions: list[SessionRecord]
+    turns: list[TurnRecord]
+    problems: list[tuple[int, str, str, int]]  # first line, kind, detail and count
+    from_line: int
+    stamps: dict[str, int]
+    bookmark: str | None
+    memo: str | None
+    more: bool  # it stopped early, and another job must go on from here
+
+
+def read_all(jobs: list[Job]) -> list[Reading]:
+    return [read(job) for job in jobs]
+
+
+def read(job: Job) -> Reading:
+    own_stamp = settled_stamp(job.path)
+    start = _restart(job)
+    log = Log(job.path, start.checkpoint if start else None, memo=json.loads(job.memo or "null"), seconds=job.seconds)
+    turns: list[TurnRecord] = []
+    problems: list[tuple[int, Problem]] = []
+
+    def finished(sighting: Sighting, weight: int, turn: Turn) -> None:
+        turns.append(turn_record(sighting, weight, turn))
+
+    builder = TurnBuilder(log, job.agent, job.home, start, finished)
+    enough = log.start.offset + LARGEST_SHARE
+    for event in events_of(log, agents.load(job.module).logs[job.kind].read):
+        if isinstance(event, Problem):
+            problems.append((log.line, event))
+            continue
+        builder.take(event)
+        if log.offset > enough and (point := builder.resume_point()) and point.checkpoint.offset > enough:
+            log.more = True
+            break
+    point = builder.resume_point()
+    builder.close()
+    problems += [(line, Problem("bad-record", why)) for line, why in log.bad_lines]
+    companions = {path: known for path, known in job.stamps.items() if start} | log.companions
+    return Reading(
+        job,
+        [masked_session(each.session) for each in builder.contexts.values() if each.session.title or each.asked],
+        turns,
+        _tally(problems, point.checkpoint.line if point else 0),
+        log.start.line,
+        companions | {job.path: UNREAD if log.more or log.retry else own_stamp},
+        _bookmark(job, point) if point else None,
+        None if log.memo is None else json.dumps(log.memo),
+        log.more,
+    )
+
+
+def events_of(log: Log, reader: agents.Reader) -> Iterator[Event]:
+    """A reader's events. A record that it trips over costs only itself, and a failure is one more event."""
+    while True:
+        reached = log.line
+        try:
+            yield from reader(log)
+        except RefusedError as error:
+            yield Problem("refused", str(error))
+        except TimeoutError:
+            yield Problem("timed-out", "took longer than BACKTRAIL_STORE_TIMEOUT")
+        except OSError as error:
+            log.retry = not isinstance(
+                error, PermissionError | FileNotFoundError
+            )  # those change the stamp when put right
+            yield Problem("unreadable", error.strerror or str(error))
+        except Exception as error:  # noqa: BLE001 - a log can hold anything, and the other logs must still be read
+            if log.line > reached and log.skip_record():
+                yield Problem("bad-record", "a record of an unexpected shape")
+                continue
+            yield Problem("unreadable", f"not in the expected format ({type(error).__name__})")
+        return
+
+
+def _tally(problems: list[tuple[int, Problem]], settled: int) -> list[tuple[int, str, str, int]]:
+    """Counted apart on each side of the bookmark, because what lies after it will be read and counted again."""
+    counts: Counter[tuple[Any, ...]] = Counter()
+    first: dict[tuple[Any, ...], int] = {}
+    for line, problem in problems:
+        named = problem.kind == "bad-record" and len(counts) < MOST_NAMED_LINES
+        key = (problem.kind, storable(str(problem.detail))[:200], line > settled, line if named else 0)
+        counts[key] += 1
+        first.setdefault(key, line)
+    return [(first[key], key[0], key[1], count) for key, count in counts.items()]
+
+
+def _bookmark(job: Job, point: Restart) -> str | None:
+    context = point.context
+    try:
+        proof = _fingerprint(job.path, point.checkpoint.offset)
+    except OSError:
+        return None
+    known = (
+        masked_session(context.session),
+        context.cwd,
+        context.branch,
+        context.model,
+        context.clock,
+        context.repeats,
+    )
+    return json.dumps([job.size, proof, point.checkpoint, known])
+
+
+def _restart(job: Job) -> Restart | None:
+    """The bookmark, if the log has only grown since it was made."""
+    if not job.bookmark or any(stamp(path) != known for path, known in job.stamps.items() if path != job.path):
+        return None
+    size, proof, checkpoint, (session, *known) = json.loads(job.bookmark)
+    grown = job.size > size or (job.size == size and job.stamps.get(job.path) == UNREAD)
+    try:
+        if grown and _fingerprint(job.path, checkpoint[0]) == proof:
+            return Restart(Checkpoint(*checkpoint), Context(SessionRecord(*session), *known))
+    except OSError:
+        return None
+    return None
+
+
+def _fingerprint(path: str, length: int) -> int:
+    with open(path, "rb", buffering=0) as file:
+        proof = zlib.crc32(file.read(min(length, CHECKED_ENDS)))
+        position = file.seek(max(min(length, CHECKED_ENDS), length - CHECKED_ENDS), os.SEEK_SET)
+        return zlib.crc32(file.read(length - position), proof)

@@ -1,0 +1,91 @@
+"""Sessions and turns made ready for the archive: masked, compressed, and with their index rows derived."""
+
+from collections.abc import Callable
+from hashlib import blake2b
+from typing import Any, NamedTuple
+
+from backtrail.formats.output import clip
+from backtrail.ingest.indexes import all_indexes
+from backtrail.ingest.masking import mask_all
+from backtrail.model import Speech, Step, Tool, Touch, Turn
+from backtrail.store import bodies
+
+
+class SessionRecord(NamedTuple):
+    name: str  # the agent's own id
+    agent: str
+    kind: str = "chat"
+    title: str | None = None
+    cwd: str | None = None
+    started: int | None = None
+    forked_from: str | None = None
+    parent: str | None = None
+    machine: str | None = None  # where it was recorded, if not here
+
+
+class Sighting(NamedTuple):
+    """One appearance of a turn in a session."""
+
+    session: str
+    marks: list[int]  # hashes of the turn's identities; two sightings that share one are the same turn
+    at: int | None
+    clock: int  # the latest time so far in the session, which orders its turns; 0 if it has none
+    line: int | None = None
+
+
+class TurnRecord(NamedTuple):
+    sighting: Sighting
+    weight: int  # how many events it holds: a shorter copy never replaces a longer one
+    body: bytes
+    rows: list[Any]  # for each index, in order
+
+
+def mark(*parts: object) -> int:
+    text = "\0".join(map(str, parts)).encode(errors="replace")
+    return int.from_bytes(blake2b(text, digest_size=8).digest(), signed=True)
+
+
+def session_mark(agent: str, name: str) -> int:
+    return mark("session", agent, name)
+
+
+def masked_session(session: SessionRecord) -> SessionRecord:
+    # Ids are only made storable: two that looked like secrets would otherwise become one.
+    ids = {key: storable(value) for key in ("name", "forked_from", "parent") if (value := getattr(session, key))}
+    title, cwd = mask_all([session.title or "", session.cwd or ""])
+    return session._replace(title=title or None, cwd=cwd or None)._replace(**ids)  # type: ignore[arg-type]
+
+
+def storable(name: str) -> str:
+    return name.replace("\0", "").encode(errors="replace").decode()
+
+
+def turn_record(sighting: Sighting, weight: int, turn: Turn) -> TurnRecord:
+    """The one door in: nothing of a turn is stored except through here."""
+    turn = _masked(turn)
+    return TurnRecord(sighting, weight, bodies.pack(turn), [index.derive(turn) for index in all_indexes().values()])
+
+
+def _masked(turn: Turn) -> Turn:
+    """Every text is masked in one pass. Output is clipped afterwards, or a cut could leave half a secret."""
+    texts = [turn.question, turn.cwd, turn.branch, turn.model, *(turn.anchor or {}).values()]
+    for step in turn.steps:
+        if isinstance(step, Speech):
+            texts.append(step.text)
+        else:
+            texts += (step.name, step.command, step.output, step.objection, step.cwd)
+            for touch in step.touches:
+                texts += (touch.path, touch.diff, touch.source, touch.locator)
+    take = iter(mask_all(texts)).__next__
+    question, cwd, branch, model = take(), take(), take(), take()
+    anchor = {key: take() for key in turn.anchor} if turn.anchor else None
+    return Turn(question, [_refilled(step, take) for step in turn.steps], turn.at, cwd, branch, model, anchor)
+
+
+def _refilled(step: Step, take: Callable[[], str]) -> Step:
+    if isinstance(step, Speech):
+        return Speech(step.kind, take(), step.at, step.subagent)
+    name, command, output, objection, cwd = take(), take(), take(), take(), take()
+    touches = tuple([Touch(each.op, take(), take(), take(), take(), each.via, each.outcome) for each in step.touches])
+    output = output and clip(output, failed=step.outcome != "ok")
+    return Tool(name, step.outcome, touches, command, output, objection, cwd, step.at, step.subagent)

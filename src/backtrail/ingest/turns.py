@@ -1,0 +1,224 @@
+"""Events to turns, the same way for every agent."""
+
+from collections.abc import Callable
+from typing import Any
+
+from msgspec import Struct, structs
+
+from backtrail.events import Alias, Answer, Aside, Call, Event, Facts, Material, Prompt, Result, Session, Thinking
+from backtrail.formats.log import Checkpoint, Log
+from backtrail.formats.times import instant
+from backtrail.formats.tools import interpret
+from backtrail.ingest.records import SessionRecord, Sighting, mark, storable
+from backtrail.model import Speech, Step, Tool, Touch, Turn
+from backtrail.paths import resolve
+
+
+class Context(Struct):
+    """What is known of a session at one point in its log."""
+
+    session: SessionRecord
+    cwd: str = ""
+    branch: str = ""
+    model: str = ""
+    clock: int = 0
+    repeats: dict[str, int] = {}  # how often each prompt with neither id nor time has been said
+    asked: bool = False
+
+
+class Restart(Struct):
+    """A point just before a turn, from which the log can be read again."""
+
+    checkpoint: Checkpoint
+    context: Context
+
+
+class _Exchange(Struct, gc=False):
+    call: Call
+    cwd: str
+    subagent: bool
+    result: Result | None = None
+
+
+class _Draft(Struct):
+    prompt: Prompt
+    context: Context
+    restart: Restart | None
+    line: int
+    steps: list[Step | _Exchange] = []
+    calls: dict[str | None, _Exchange] = {}
+    marks: list[int] = []
+    clock: int = 0
+    aliased: bool = False
+
+    def awaits_result(self) -> bool:
+        return any(each.result is None and each.call.assumed == "failed" for each in self.calls.values())
+
+
+class TurnBuilder:
+    """Takes one log's events in order, and hands each turn to `finished` once nothing more can join it."""
+
+    def __init__(
+        self, log: Log, agent: str, home: str, start: Restart | None, finished: Callable[[Sighting, int, Turn], None]
+    ) -> None:
+        self.log, self.agent, self.home, self.finished = log, agent, home, finished
+        self.context = _copy(start.context) if start else Context(SessionRecord(log.name, agent))
+        self.contexts = {self.context.session.name: self.context}
+        self.restart = start
+        self.catching_up = start is not None  # steps before the first prompt are in a turn that is already stored
+        self.checkpoint: Checkpoint | None = None
+        self.offered: _Draft | None = None  # a slash command that no work has followed yet
+        self.current: _Draft | None = None
+        self.previous: _Draft | None = None  # held while its calls may still be answered
+        self.handlers: dict[type, Callable[[Any], None]] = {
+            Session: self._switch, Facts: self._learn, Prompt: self._ask, Alias: self._alias, Answer: self._say,
+            Thinking: self._say, Material: self._attach, Call: self._call, Result: self._answer, Aside: self._aside,
+        }  # fmt: skip
+
+    def take(self, event: Event) -> None:
+        self.handlers[type(event)](event)
+
+    def resume_point(self) -> Restart | None:
+        """Where to read from next time: before the earliest turn that could still grow."""
+        draft = self.previous if self.previous and self.previous.awaits_result() else self.current
+        return draft.restart if draft else self.restart
+
+    def close(self) -> None:
+        for draft in (self.previous, self.current):
+            if draft:
+                self._finish(draft)
+        self.previous = self.current = self.offered = None
+
+    def _switch(self, event: Session) -> None:
+        name = str(event.id)
+        if name != self.context.session.name:
+            self.close()
+            self.context = self.contexts.setdefault(name, Context(SessionRecord(name, self.agent)))
+        known = self.context.session
+        started = known.started or instant(event.started)
+        self.context.session = known._replace(
+            kind=event.kind, started=started, parent=_text(event.parent) or known.parent
+        )
+        self._learn(Facts(event.cwd, event.title, forked_from=event.forked_from))
+
+    def _learn(self, event: Facts) -> None:
+        context, known = self.context, self.context.session
+        context.cwd = resolve(cwd, home=self.home) if (cwd := _text(event.cwd)) else context.cwd
+        context.branch = _text(event.branch) or context.branch
+        context.model = _text(event.model) or context.model
+        if event.title or event.forked_from or not known.cwd:
+            title, forked_from = _text(event.title) or known.title, _text(event.forked_from) or known.forked_from
+            context.session = known._replace(title=title, cwd=known.cwd or context.cwd, forked_from=forked_from)
+        if self.current and not self.current.context.model:
+            self.current.context.model = context.model
+
+    def _ask(self, prompt: Prompt) -> None:
+        if self.log.latest is not self.checkpoint and self.log.latest:
+            self.checkpoint = self.log.latest
+            self.restart = Restart(self.checkpoint, _copy(self.context))
+        prompt.text = _text(prompt.text).strip()
+        self.offered = _Draft(prompt, structs.replace(self.context), self.restart, self.log.line)
+        if not prompt.tentative:
+            self._open(self.offered)
+
+    def _open(self, draft: _Draft) -> _Draft:
+        if self.previous:
+            self._finish(self.previous)
+        self.previous, self.current, self.offered, self.catching_up = self.current, draft, None, False
+        context, prompt = self.context, draft.prompt
+        prompt.at = at = instant(prompt.at)
+        draft.clock = context.clock = max(context.clock, at or 0)
+        if at and not context.session.started:
+            context.session = context.session._replace(started=at)
+        name, context.asked = context.session.name, True
+        if prompt.id:
+            draft.marks += (mark("id", name, prompt.id), mark("copy", prompt.id, prompt.text))
+        else:
+            said = str(mark("said", name, at, prompt.text))
+            count = context.repeats[said] = context.repeats.get(said, 0) + 1
+            draft.marks.append(mark(said, count))
+            if at:  # a prompt with a time can be a repeat only of the one before it
+                context.repeats = {said: count}
+        return draft
+
+    def _working(self, at: object) -> _Draft | None:
+        """The turn that a step of the agent's belongs to."""
+        if self.offered:
+            return self._open(self.offered)
+        if self.current or self.catching_up:
+            return self.current
+        return self._open(_Draft(Prompt("", at), structs.replace(self.context), self.restart, self.log.line))
+
+    def _alias(self, event: Alias) -> None:
+        if (draft := self.offered or self.current) and not draft.aliased:
+            draft.marks.append(mark("alias", event.id, draft.prompt.text))
+            draft.aliased = True
+
+    def _say(self, event: Answer | Thinking | Prompt, *, aside: bool = False) -> None:
+        if (text := _text(event.text).strip()) and (draft := self._working(event.at)):
+            kind: Any = "answer" if isinstance(event, Answer) else "thinking" if isinstance(event, Thinking) else "task"
+            draft.steps.append(Speech(kind, text, instant(event.at), aside or bool(self.context.session.parent)))
+
+    def _attach(self, event: Material) -> None:
+        if draft := self.offered or self.current:
+            if text := _text(event.text).strip():
+                draft.steps.append(Speech("material", text))
+            if path := _text(event.path):
+                touch = Touch("attach", resolve(path, self.context.cwd, self.home), locator=event.locator)
+                draft.steps.append(Tool("attach", "ok", (touch,)))
+
+    def _call(self, call: Call, *, aside: bool = False) -> None:
+        if not (draft := self._working(call.at)):
+            return
+        known = draft.calls.get(call.id) if call.id else None
+        if known and (known.result is None or known.call == call) and known.call.name == call.name:
+            known.call = call  # logged twice
+        else:
+            exchange = _Exchange(call, self.context.cwd, aside or bool(self.context.session.parent))
+            draft.calls[call.id or f"\0{len(draft.steps)}"] = exchange
+            draft.steps.append(exchange)
+
+    def _answer(self, result: Result) -> None:
+        for draft in (self.current, self.previous):
+            if draft and result.id:
+                exchange = draft.calls.get(result.id)
+            elif draft:
+                exchange = next((each for each in draft.calls.values() if not (each.call.id or each.result)), None)
+            if draft and exchange:
+                exchange.result = result
+                return
+
+    def _aside(self, aside: Aside) -> None:
+        match aside.event:
+            case Call() as call:
+                self._call(call, aside=True)
+            case Result() as result:
+                self._answer(result)
+            case speech:
+                self._say(speech, aside=True)
+
+    def _finish(self, draft: _Draft) -> None:
+        steps = [self._tool(step) if isinstance(step, _Exchange) else step for step in draft.steps]
+        weight = len(steps) + sum(each.result is not None for each in draft.calls.values())
+        context, prompt, at = draft.context, draft.prompt, instant(draft.prompt.at)
+        turn = Turn(
+            prompt.text, steps, at, context.cwd or self.context.cwd, context.branch, context.model, prompt.anchor
+        )
+        self.finished(
+            Sighting(storable(context.session.name), draft.marks, at, draft.clock, draft.line or None), weight, turn
+        )
+
+    def _tool(self, exchange: _Exchange) -> Tool:
+        call, cwd = exchange.call, exchange.cwd or self.context.cwd
+        return interpret(
+            call, exchange.result, cwd=cwd, home=self.home, at=instant(call.at), subagent=exchange.subagent
+        )
+
+
+def _copy(context: Context) -> Context:
+    return structs.replace(context, repeats=dict(context.repeats))
+
+
+def _text(value: object) -> str:
+    """Readers pass on what the log holds, which is not always the type that it should be."""
+    return value if isinstance(value, str) else ""

@@ -1,0 +1,1 @@
+"""Typed answers from the archive. A query prints nothing."""

@@ -1,0 +1,37 @@
+"""Whether something has a history. Agents ask before every edit, so this imports next to nothing."""
+
+import sqlite3
+
+from backtrail.machine import Machine
+from backtrail.query.targets import MOST_CANDIDATES, locate
+
+
+class Check:
+    _fields = (
+        "query",
+        "artifact",
+        "history",
+        "turns",
+        "sessions",
+        "changes",
+        "reads",
+        "attempts",
+        "latest",
+        "candidates",
+    )
+
+    def __init__(self, query: str, artifact: str | None, candidates: list[str], counts: tuple[int, ...]) -> None:
+        self.query, self.artifact, self.candidates = query, artifact, candidates
+        self.turns, self.sessions, self.changes, self.reads, self.attempts = counts[:5]
+        self.latest: int | None = counts[5]
+        self.history = bool(self.turns or candidates)
+
+
+def check(db: sqlite3.Connection, machine: Machine, typed: str, *, everywhere: bool = False) -> Check:
+    target = locate(db, machine, typed, everywhere=everywhere)
+    sql = f"""SELECT count(*), count(DISTINCT session), count(nullif(changed, 0)), count(nullif(read, 0)),
+                     count(nullif(attempted, 0)), max(at)
+              FROM (SELECT session, at, max(changed) changed, max(read) read, max(attempted) attempted
+                    FROM touch JOIN place USING (turn) WHERE {target.sql()} GROUP BY head)"""
+    artifact = target.name if target.paths else None
+    return Check(typed, artifact, target.candidates[:MOST_CANDIDATES], db.execute(sql).fetchone())

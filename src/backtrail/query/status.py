@@ -1,0 +1,83 @@
+"""What the archive holds."""
+
+import os
+import sqlite3
+from typing import NamedTuple
+
+from backtrail.machine import Machine
+from backtrail.query.turns import Turns
+
+
+class AgentTotal(NamedTuple):
+    id: str
+    sessions: int
+    turns: int
+
+
+class Status(NamedTuple):
+    sessions: int
+    turns: int
+    artifacts: int
+    files: int  # logs being followed
+    kept: int  # sessions whose log is gone
+    memories: int
+    memory_entries: int
+    problems: int
+    latest: int | None
+    bytes: int
+    store: str
+    agents: list[AgentTotal]
+
+
+class Memory(NamedTuple):
+    session: str
+    runner: str
+    entries: int
+    title: str
+    path: str | None
+
+
+class Memories(NamedTuple):
+    memories: list[Memory]
+
+
+def status(db: sqlite3.Connection, machine: Machine) -> Status:
+    totals = """SELECT agent, count(DISTINCT session), count(*) FROM place JOIN session ON session.id = place.session
+                WHERE head = turn AND kind != 'memory' GROUP BY agent ORDER BY 3 DESC, agent"""
+    counts = """SELECT (SELECT count(*) FROM artifact), (SELECT count(*) FROM log),
+                       (SELECT coalesce(sum(count), 0) FROM problem WHERE kind != 'unknown-kind'),
+                       (SELECT max(at) FROM place)"""
+    agents = [AgentTotal(*row) for row in db.execute(totals)]
+    artifacts, files, problems, latest = db.execute(counts).fetchone()
+    remembered = memories(db).memories
+    return Status(
+        sum(agent.sessions for agent in agents),
+        sum(agent.turns for agent in agents),
+        artifacts,
+        files,
+        len(only_here(db)),
+        len(remembered),
+        sum(memory.entries for memory in remembered),
+        problems,
+        latest,
+        db.execute("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size").fetchone()[0],
+        machine.store,
+        agents,
+    )
+
+
+def only_here(db: sqlite3.Connection) -> set[int]:
+    """The sessions that no log on this machine holds any longer."""
+    owners = "SELECT DISTINCT session FROM place"
+    logged = "SELECT session, path FROM log_session JOIN log ON log.id = log_session.log"
+    alive = {session for session, path in db.execute(logged) if os.path.exists(path)}
+    return {session for (session,) in db.execute(owners)} - alive
+
+
+def memories(db: sqlite3.Connection) -> Memories:
+    sql = """SELECT session.id, name, agent, count(*), max(path)
+             FROM session JOIN sighting ON sighting.session = session.id
+             WHERE kind = 'memory' GROUP BY session.id ORDER BY name"""
+    turns = Turns(db)
+    rows = db.execute(sql).fetchall()
+    return Memories([Memory(name, agent, count, turns.title(row), path) for row, name, agent, count, path in rows])

@@ -1,0 +1,146 @@
+"""Loading turns, and saying where each one is."""
+
+import heapq
+import os
+import re
+import sqlite3
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from backtrail.errors import BacktrailError, NotFoundError
+from backtrail.model import Speech, Step, Turn
+from backtrail.store import bodies
+
+QUESTION_EXCERPT = 400
+TITLE_EXCERPT = 80
+SHORTEST_PREFIX = 8
+
+
+class Citation(NamedTuple):
+    """What every hit says about its turn."""
+
+    session: str
+    runner: str
+    title: str
+    turn: int
+    at: int | None
+    question: str
+    open: str | None
+    reference: str
+    kind: str
+    cwd: str | None
+    machine: str | None
+
+
+class Turns:
+    """One query's view of the archive. A `head` is the id of a person's turn; sub-agents' work hangs from it."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.db = db
+        self.load = lru_cache(maxsize=64)(self._load)
+        self.title = cache(self._title)
+        self.prefix = cache(self._prefix)
+
+    def cite(self, head: int) -> Citation:
+        sql = """SELECT place.session, name, agent, number, place.at, path, line, kind, cwd, machine
+                 FROM place JOIN session ON session.id = place.session
+                 JOIN sighting ON sighting.turn = place.turn AND sighting.session = place.session
+                 WHERE place.turn = ?"""
+        session, name, agent, number, at, path, line, kind, cwd, machine = self.db.execute(sql, (head,)).fetchone()
+        question, reference = self.load(head).question[:QUESTION_EXCERPT], f"{self.prefix(name)}#{number}"
+        link = _link(path, line) if path and os.path.exists(path) else None
+        return Citation(name, agent, self.title(session), number, at, question, link, reference, kind, cwd, machine)
+
+    def whole(self, head: int) -> Turn:
+        """The turn with its sub-agents' steps among its own, in order of time."""
+        turn = self.load(head)
+        sql = "SELECT id FROM place JOIN turn ON id = place.turn WHERE head = ?1 AND id != ?1 ORDER BY turn.at, body"
+        parts = [self.load(part) for (part,) in self.db.execute(sql, (head,)).fetchall()]
+        if not parts:
+            return turn
+        told = [part._replace(steps=[Speech("task", part.question, part.at, True), *part.steps]) for part in parts]
+        timed = heapq.merge(*map(timed_steps, [turn, *told]), key=lambda pair: pair[0])
+        return turn._replace(steps=[step for _, step in timed])
+
+    def earlier(self, head: int, most: int) -> list[int]:
+        """The turns before this one in its session, nearest first, with those that a fork took over."""
+        sql = """SELECT b.turn FROM place JOIN sighting a USING (turn, session) JOIN sighting b USING (session)
+                 WHERE place.turn = ? AND (b.clock, b.id) < (a.clock, a.id) ORDER BY b.clock DESC, b.id DESC LIMIT ?"""
+        return [turn for (turn,) in self.db.execute(sql, (head, most))]
+
+    def following(self, head: int) -> int | None:
+        sql = """SELECT b.turn FROM place a JOIN place b ON b.session = a.session AND b.number = a.number + 1
+                 WHERE a.turn = ? AND b.turn = b.head"""
+        return next((turn for (turn,) in self.db.execute(sql, (head,))), None)
+
+    def _load(self, turn: int) -> Turn:
+        return bodies.load(self.db, turn)
+
+    def _title(self, session: int) -> str:
+        sql = """SELECT title, (SELECT head FROM place WHERE session = ?1 ORDER BY number LIMIT 1)
+                 FROM session WHERE id = ?1"""
+        title, first = self.db.execute(sql, (session,)).fetchone()
+        return " ".join((title or (self.load(first).question if first else ""))[: 4 * TITLE_EXCERPT].split())[
+            :TITLE_EXCERPT
+        ]
+
+    def _prefix(self, name: str) -> str:
+        """The start of an id, long enough to tell it from its neighbours."""
+        sql = "SELECT (SELECT max(name) FROM session WHERE name < ?1), (SELECT min(name) FROM session WHERE name > ?1)"
+        neighbours = self.db.execute(sql, (name,)).fetchone()
+        shared = max(len(os.path.commonprefix([name, other or ""])) for other in neighbours)  # noqa: RUF071
+        label = re.match(r"(?:[a-z]*[g-z][a-z]*[-_])*", name)  # as in `session-5912c7b1`, it tells nothing apart
+        length = max(shared + 1, (label.end() if label else 0) + SHORTEST_PREFIX)
+        return name if len(name) <= length + 4 else name[: length + (name[length - 1] == "-")]
+
+
+def timed_steps(turn: Turn) -> Iterator[tuple[int, Step]]:
+    """Each step with a time that never goes back, and is the last known one where the log gave none."""
+    clock = turn.at or 0
+    for step in turn.steps:
+        clock = max(clock, step.at or 0)
+        yield clock, step
+
+
+def split_reference(reference: str) -> tuple[str, int | None]:
+    """`SESSION#N`, or a session alone."""
+    session, _, number = reference.rpartition("#")
+    return (session, int(number)) if session and number.isdecimal() else (reference, None)
+
+
+def find_session(db: sqlite3.Connection, spelled: str) -> int:
+    """The session with this id, or else the one whose id starts so."""
+    sql = """SELECT id, name, EXISTS (SELECT 1 FROM place WHERE session = session.id) AS owns FROM session
+             WHERE name >= ?1 AND name < ?1 || x'f7' AND (owns OR (parent IS NULL AND
+                   EXISTS (SELECT 1 FROM sighting WHERE session = session.id)))
+             ORDER BY name, owns DESC, agent LIMIT 4"""
+    found = db.execute(sql, (spelled,)).fetchall() if spelled else []
+    if not found:
+        raise NotFoundError(f"no session has an id that starts with {spelled!r}; `backtrail find` prints references")
+    if found[0][1] != spelled and len(found) > 1:
+        names = ", ".join(name for _, name, _ in found[:3])
+        raise BacktrailError(f"{spelled!r} starts the ids of several sessions ({names}); give more of it")
+    return int(found[0][0])
+
+
+def heads_of(db: sqlite3.Connection, session: int) -> list[int]:
+    """A session's turns by number, with those that it took over from the session that it was forked from."""
+    sql = "SELECT head FROM sighting JOIN place USING (turn) WHERE sighting.session = ? ORDER BY clock, id"
+    return [head for (head,) in db.execute(sql, (session,))]
+
+
+def find_turn(db: sqlite3.Connection, session: str, number: int) -> int:
+    heads = heads_of(db, find_session(db, session))
+    if not 0 <= number < len(heads):
+        raise NotFoundError(f"session {session} has no turn {number}; its turns are 0 to {len(heads) - 1}")
+    return heads[number]
+
+
+def _link(path: str, line: int | None) -> str:
+    path = "/" + path.replace(os.sep, "/").lstrip("/")
+    if not path.isascii() or any(sign in path for sign in ' "#%<>?\\^`{|}') or not path.isprintable():
+        from urllib.parse import quote
+
+        path = quote(path, safe="/:")
+    return f"file://{path}#L{line or 1}"

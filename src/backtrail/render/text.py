@@ -1,0 +1,114 @@
+"""Lines of styled text, and the one door out to a terminal."""
+
+import time
+from collections.abc import Iterable, Iterator, Sequence
+
+BOLD, DIM, RED, GREEN, YELLOW, BLUE, MAGENTA, CYAN = "1", "2", "31", "32", "33", "34", "35", "36"
+
+Span = str | tuple[str, str]  # text, or a style and text
+Line = str | Sequence[Span]
+
+_BIDI = (0x061C, 0x200E, 0x200F, 0x2028, 0x2029, *range(0x202A, 0x202F), *range(0x2066, 0x206A))
+_ESCAPES = {code: f"\\x{code:02x}" for code in (*range(0x20), *range(0x7F, 0xA0)) if code != 9} | {
+    code: f"\\u{code:04x}" for code in _BIDI
+}
+
+
+class Page:
+    """All that a renderer may know of where its lines will be shown."""
+
+    def __init__(self, width: int, now: int, cwd: str = "", home: str = "", *, for_agent: bool = False) -> None:
+        self.width, self.now, self.cwd, self.home, self.for_agent = width, now, cwd, home, for_agent
+
+    def path(self, path: str) -> str:
+        """The shortest way to write a path from here."""
+        for folder, short in ((self.cwd, ""), (self.home, "~/")):
+            if folder and path.startswith(folder := folder.replace("\\", "/") + "/"):
+                return short + path.removeprefix(folder)
+        return path
+
+    def next_step(self, command: str, tool: str) -> str:
+        """How to ask for more: a command for a person, a tool call for an agent."""
+        return tool if self.for_agent else f"`backtrail {command}`"
+
+
+def show(lines: Iterable[Line], *, colour: bool = False) -> Iterator[str]:
+    """Each line as it is to be printed. Whatever could steer a terminal is spelled out instead."""
+    for line in lines:
+        spans = (("", span) if isinstance(span, str) else span for span in ([line] if isinstance(line, str) else line))
+        yield "".join(
+            f"\x1b[{style}m{harmless(text)}\x1b[0m" if colour and style and text else harmless(text)
+            for style, text in spans
+        ).rstrip(" ")
+
+
+def harmless(text: str) -> str:
+    return text if text.isprintable() else text.translate(_ESCAPES).encode(errors="backslashreplace").decode()
+
+
+def columns(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from unicodedata import combining, east_asian_width
+
+    return sum(0 if combining(each) else 2 if east_asian_width(each) in "WF" else 1 for each in text)
+
+
+def one_line(text: str) -> str:
+    return harmless(" ".join(text.split()))
+
+
+def clip(text: str, width: int) -> str:
+    """Text on one line of at most `width` columns."""
+    text = one_line(text[: 8 * max(width, 1)])
+    return text if columns(text) <= width else _head(text, width - 1).rstrip() + "…"
+
+
+def wrap(text: str, width: int, most: int) -> list[str]:
+    """Prose on at most `most` lines."""
+    rest = one_line(text[: 4 * width * most])
+    lines: list[str] = []
+    while len(lines) < most - 1 and columns(rest) > width:
+        head = _head(rest, width)
+        cut = rest.rfind(" ", len(head) // 2, len(head) + 1)
+        cut = cut if cut > 0 else len(head)
+        lines.append(rest[:cut])
+        rest = rest[cut:].lstrip()
+    return [*lines, clip(rest, width)]
+
+
+def labelled(
+    sign: str, text: str | None, page: Page, most: int = 2, style: str = "", indent: int = 2
+) -> Iterator[Line]:
+    """Prose behind a sign or a word, hanging. Nothing if there is no text."""
+    gap = " " * columns(sign)
+    for number, line in enumerate(wrap(text, page.width - indent - len(gap) - 1, most) if text else ()):
+        yield [" " * indent, (DIM, gap if number else sign), " ", (style, line)]
+
+
+def spread(left: list[Span], right: Span, page: Page) -> Line:
+    """A line with `right` against the right margin."""
+    used = sum(columns(span if isinstance(span, str) else span[1]) for span in (*left, right))
+    return [*left, " " * max(2, page.width - used), right]
+
+
+def when(at: int | None, *, day_only: bool = False) -> str:
+    return time.strftime("%Y-%m-%d" if day_only else "%Y-%m-%d %H:%M", time.localtime(at // 1000)) if at else "undated"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def quoted(word: str) -> str:
+    """A word as a shell needs it typed."""
+    if word and all(each.isalnum() or each in "_@%+=:,./-~#" for each in word):
+        return word
+    return "'" + word.replace("'", "'\\''") + "'"
+
+
+def _head(text: str, width: int) -> str:
+    head = text[: max(width, 1)]
+    while len(head) > 1 and (over := columns(head) - width) > 0:
+        head = head[: -((over + 1) // 2)]
+    return head
