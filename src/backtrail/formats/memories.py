@@ -1,6 +1,5 @@
 """Markdown files in which an agent keeps notes for itself. A file is a session, and an entry a turn."""
 
-import hashlib
 import os
 import re
 from collections import Counter
@@ -62,4 +61,6 @@ def _entries(text: str, heading: str) -> Iterator[tuple[str, str]]:
 
 
 def _digest(text: str) -> str:
+    import hashlib
+
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
