@@ -50,6 +50,14 @@ def test_a_seed_gives_the_same_history_twice(tmp_path):
     assert contents(tmp_path / "a") == contents(tmp_path / "b")
 
 
+def test_backtrail_is_timed_alone_without_a_peer(compare):
+    done, report = compare("^why, |^find|^recall")
+    assert done.returncode == 0, done.stdout
+    row = report["cases"]["why, after a new turn"]
+    assert (row["backtrail"]["runs"], row["speedup"]) == (2, None)
+    assert report["stored_mb"]["backtrail"] > 0
+
+
 def test_an_empty_answer_or_a_crash_gets_no_time(compare):
     done, report = compare("rare phrase", backtrail=ECHO, deja=CRASH)
     row = report["cases"]["find, rare phrase"]

@@ -10,9 +10,10 @@ from comparison.tool import OURS, PEER
 
 
 def summarise(run: Run) -> dict:
-    bare, rows = run.results[BARE][OURS].ms, {}
+    rows = {}
     for case, results in run.results.items():
         ours, peer = (results[name].ms if name in results else None for name in (OURS, PEER))
+        bare = results.get(BARE, run.results[BARE][OURS]).ms
         rows[case] = {name: asdict(result) for name, result in results.items()}
         rows[case] |= {"speedup": ours and peer and peer / ours, "times_bare_python": ours and ours / bare}
     warm = [case for case in rows if case.startswith("MCP") and case != "MCP start-up" and PEER in rows[case]]

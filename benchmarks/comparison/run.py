@@ -16,6 +16,7 @@ from comparison.timing import CaseError, Result, Sample, measure
 from comparison.tool import OURS, PEER, Ask, Tool
 
 BARE, INDEX = "python -c pass", "first index"
+DO_NOTHING = Ask(["-c", "pass"], "")
 Answerers = dict[str, Callable[..., Sample]]
 
 
@@ -29,8 +30,9 @@ class Run:
     def everything(self, *, reuse_peer_index: bool) -> None:
         self.first_index(reuse_peer_index=reuse_peer_index)
         python = Tool(sys.executable, self.work / "python", self.facts.project)
-        self.record(BARE, measure({OURS: partial(python.run, Ask(["-c", "pass"], ""))}, 3 * self.repeats))
-        commands = {name: tool.run for name, tool in self.tools.items()}
+        self.record(BARE, measure({OURS: partial(python.run, DO_NOTHING)}, self.repeats))
+        # A bare Python takes its turn in each case, so that the ratio to it holds while the load drifts.
+        commands = {name: tool.run for name, tool in self.tools.items()} | {BARE: python.run}
         for case, pair in self.wanted(cases.commands(self.facts) | cases.hooks(self.facts)).items():
             self.ask(case, commands, lambda pair=pair: pair)
         self.for_each_tool("MCP start-up", lambda _, tool: start_mcp(tool))
@@ -55,7 +57,7 @@ class Run:
         self, case: str, answerers: Answerers, pair: Callable[[], Sequence], before: Callable[[], None] = lambda: None
     ) -> None:
         def question(name: str) -> object:
-            return dict(zip([OURS, PEER], pair(), strict=False)).get(name)
+            return DO_NOTHING if name == BARE else dict(zip([OURS, PEER], pair(), strict=False)).get(name)
 
         attempts = {name: lambda name=name: answerers[name](question(name)) for name in answerers if question(name)}
         self.record(case, measure(attempts, self.repeats, before))
