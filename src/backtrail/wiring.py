@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 Feature = Literal["mcp", "rules", "hooks", "skill"]
+State = Literal["present", "outdated", "absent", "invalid"]
+Action = Literal["added", "updated", "unchanged", "removed", "restored", "kept"]
 
 # Placeholders for what only the user's machine knows.
 PROGRAM = "<program>"  # a whole value: the executable
@@ -53,6 +55,24 @@ class Wire(NamedTuple):
 class Wiring(NamedTuple):
     project: Sequence[Wire] = ()  # written by `setup`
     user: Sequence[Wire] = ()  # written by `install`
+
+
+class Outcome(NamedTuple):
+    """How one wire stands, or will once a plan is applied."""
+
+    agent: str
+    name: str
+    feature: Feature
+    path: str
+    state: State
+    action: Action
+    used_by: Sequence[str]  # the other projects' folders, and `user:AGENT` for a user-wide install
+    problem: str | None
+
+
+class Report(NamedTuple):
+    wiring: Sequence[Outcome]
+    diff: Sequence[str] | None = None  # in a dry run
 
 
 SERVER = {"command": PROGRAM, "args": [ARGUMENTS, "mcp"]}

@@ -27,13 +27,13 @@ def read(path: str) -> bytes | None:
     try:
         status = os.stat(path)
         if not stat.S_ISREG(status.st_mode) or status.st_size > MAX_BYTES:
-            raise BacktrailError(f"{path} is not a regular file of at most {MAX_BYTES >> 20} MB. Move it away first.")
+            raise BacktrailError(f"{path} is not a regular file of at most {MAX_BYTES >> 20} MB; move it away first")
         with open(path, "rb") as file:
             return file.read()
     except FileNotFoundError:
         return None
     except OSError as error:
-        raise BacktrailError(f"Cannot read {path}: {error.strerror}. Fix that and try again.") from error
+        raise BacktrailError(f"cannot read {path}: {error.strerror}; fix that and try again") from error
 
 
 def missing_folders(path: str) -> list[str]:
@@ -50,11 +50,11 @@ def apply(changes: Sequence[Change]) -> None:
                 staged[change.path] = _stage(change, leftovers)
             for change in changes:
                 if read(change.path) != change.before:
-                    raise BacktrailError(f"{change.path} changed meanwhile, so nothing was written. Try again.")
+                    raise BacktrailError(f"{change.path} changed meanwhile, so nothing was written; try again")
             for change in changes:
                 _swap(change, staged[change.path])
         except OSError as error:
-            raise BacktrailError(f"Cannot write {change.path}: {error.strerror}. Fix that and try again.") from error
+            raise BacktrailError(f"cannot write {change.path}: {error.strerror}; fix that and try again") from error
 
 
 def remove_if_empty(folder: str) -> None:
@@ -65,7 +65,7 @@ def remove_if_empty(folder: str) -> None:
 def _stage(change: Change, leftovers: contextlib.ExitStack) -> str:
     status = None if change.before is None else os.stat(change.path)
     if status and not (status.st_mode & 0o222 and os.access(change.path, os.W_OK)):
-        raise BacktrailError(f"{change.path} is read-only, so nothing was written. Make it writable and try again.")
+        raise BacktrailError(f"{change.path} is read-only, so nothing was written; make it writable and try again")
     for folder in missing_folders(change.path):
         os.makedirs(folder, 0o700 if change.private else 0o777, exist_ok=True)
         leftovers.callback(remove_if_empty, folder)

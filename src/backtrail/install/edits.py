@@ -1,15 +1,14 @@
 """Adds, finds and removes each kind of edit in one file's text, keeping what the user changed."""
 
-from typing import Any, Literal
+from typing import Any
 
 from backtrail.install import toml_text
 from backtrail.install.json_text import JsonText
 from backtrail.install.lines import MalformedError, Notes
 from backtrail.install.text_block import BlockText
 from backtrail.install.toml_text import TomlText
-from backtrail.wiring import Block, Edit, Item, Key
+from backtrail.wiring import Block, Edit, Item, Key, State
 
-State = Literal["present", "outdated", "absent"]
 # Of one edit: the value last `written`, and the text that it `replaced`.
 Memory = dict[str, Any]
 

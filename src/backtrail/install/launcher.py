@@ -71,14 +71,19 @@ def _command(machine: Machine) -> list[str]:
     # A link on the PATH outlives the folder it points into, which may be named for a version.
     folders = [*machine.environ.get("PATH", "").split(os.pathsep), "~/.local/bin"]
     links = (os.path.join(machine.path(folder), os.path.basename(script)) for folder in folders)
-    return [next((link for link in links if os.path.isfile(link) and os.path.samefile(link, script)), script)]
+    return [
+        next(
+            (link for link in links if link != script and os.path.isfile(link) and os.path.samefile(link, script)),
+            script,
+        )
+    ]
 
 
 def _runner(machine: Machine, name: str) -> str:
     # uv tells the programs that it runs where it is, in UV.
     found = shutil.which(name, path=machine.environ.get("PATH", "")) or machine.environ.get(name.upper())
     if not found:
-        raise BacktrailError(f"backtrail is running from {name}'s cache, and {name} is not on the PATH. Add it there.")
+        raise BacktrailError(f"backtrail is running from {name}'s cache, and {name} is not on the PATH; add it there")
     return machine.path(found)
 
 

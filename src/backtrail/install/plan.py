@@ -11,15 +11,14 @@ from backtrail.agents import Agent
 from backtrail.errors import BacktrailError
 from backtrail.install import changes, launcher
 from backtrail.install.changes import Change
-from backtrail.install.edits import Config, State
+from backtrail.install.edits import Config
 from backtrail.install.lines import MalformedError
 from backtrail.install.record import Entry, File, RecordFile
 from backtrail.machine import Machine
 from backtrail.scout import Scout
-from backtrail.wiring import Edit, Feature, Item, Key, Wire
+from backtrail.wiring import Action, Edit, Feature, Item, Key, Outcome, State, Wire
 
 Scope = Literal["project", "user"]
-Action = Literal["added", "updated", "unchanged", "removed", "restored", "kept"]
 
 
 class Target(NamedTuple):
@@ -32,13 +31,10 @@ class Target(NamedTuple):
     user: str  # on whose behalf it is written
     in_project: bool
 
-
-class Outcome(NamedTuple):
-    target: Target
-    state: State | Literal["invalid"]  # once the plan is applied
-    action: Action = "unchanged"
-    users: Sequence[str] = ()  # the others who use the entry
-    problem: str | None = None
+    def outcome(
+        self, state: State, action: Action = "unchanged", users: Sequence[str] = (), problem: str | None = None
+    ) -> Outcome:
+        return Outcome(self.agent.id, self.agent.name, self.feature, self.path, state, action, users, problem)
 
 
 def targets(machine: Machine, agents: Sequence[Agent], scope: Scope) -> list[Target]:
@@ -81,13 +77,14 @@ class Plan:
         self._record = self._record_file.record
         self._drafts: dict[str, Draft] = {}
         self._emptied: set[str] = set()
+        self._done: dict[tuple[str, str], Action] = {}
 
     def inspect(self, target: Target) -> Outcome:
         try:
             with self._editing(target) as (draft, entry):
-                return Outcome(target, draft.config.state(target.edit, entry.memory), users=_others(entry, target))
+                return target.outcome(draft.config.state(target.edit, entry.memory), users=_others(entry, target))
         except BacktrailError as error:
-            return Outcome(target, "invalid", problem=str(error))
+            return target.outcome("invalid", problem=str(error))
 
     def add(self, target: Target) -> Outcome:
         with self._editing(target) as (draft, entry):
@@ -98,7 +95,7 @@ class Plan:
             draft.file.entries[_name(target.edit)] = entry
             self._record.files[os.path.realpath(target.path)] = draft.file
             action: Action = "added" if state == "absent" else "updated" if state == "outdated" else "unchanged"
-            return Outcome(target, "present", action, _others(entry, target))
+            return target.outcome("present", self._shared(target, action), _others(entry, target))
 
     def remove(self, target: Target) -> Outcome:
         with self._editing(target) as (draft, entry):
@@ -108,18 +105,22 @@ class Plan:
             # An entry outside the project that we neither recorded nor would write is the user's own.
             foreign = not (entry.memory or target.in_project or state == "present")
             if state != "absent" and (entry.users or foreign):
-                return Outcome(target, state, "kept", entry.users)
+                return target.outcome(state, "kept", entry.users)
             if path not in self._record.files:
                 config.notes["unrecorded"] = True
             config.remove(target.edit, entry.memory)
             if not entry.users:
                 draft.file.entries.pop(_name(target.edit), None)
             if config.text == text:
-                return Outcome(target, state, "unchanged" if state == "absent" else "kept")
+                return target.outcome(state, self._shared(target, "unchanged" if state == "absent" else "kept"))
             if not draft.file.existed or (config.notes.get("unrecorded") and not os.path.islink(target.path)):
                 self._emptied.add(path)
-            restored = entry.memory.get("replaced")
-            return Outcome(target, "outdated", "restored") if restored else Outcome(target, "absent", "removed")
+            if entry.memory.get("replaced"):
+                return target.outcome("outdated", "restored")
+            return target.outcome("absent", self._shared(target, "removed"))
+
+    def diff(self) -> list[str]:
+        return [line for change in self.changes() for line in change.diff()]
 
     def changes(self) -> list[Change]:
         """What applying would do to agents' files."""
@@ -132,7 +133,12 @@ class Plan:
 
     def apply(self) -> None:
         planned, record = self.changes(), self._record
-        record.files = {path: file for path, file in record.files.items() if file.entries}
+        filled = {change.path for change in planned}
+        record.files = {
+            path: file
+            for path, file in record.files.items()
+            if file.entries and (path in filled or os.path.exists(path))
+        }
         paths = [self._record_file.path, *(change.path for change in planned)]
         made = sorted({*record.folders, *(folder for path in paths for folder in changes.missing_folders(path))})
         in_use = (self._record_file.path, *record.files) if record.files else ()
@@ -146,6 +152,10 @@ class Plan:
             if folder not in record.folders:
                 changes.remove_if_empty(folder)
 
+    def _shared(self, target: Target, action: Action) -> Action:
+        """Two agents' files may be one file, and what was done for the first was done for both."""
+        return self._done.setdefault((os.path.realpath(target.path), _name(target.edit)), action)
+
     @contextlib.contextmanager
     def _editing(self, target: Target) -> Iterator[tuple[Draft, Entry]]:
         path = os.path.realpath(target.path)
@@ -156,7 +166,7 @@ class Plan:
             yield draft, draft.file.entries.get(_name(target.edit)) or Entry()
         except (MalformedError, RecursionError) as error:
             problem = error if isinstance(error, MalformedError) else "it is nested too deeply"
-            raise BacktrailError(f"{target.path}: {problem}. Nothing was written; fix it and try again.") from error
+            raise BacktrailError(f"{target.path}: {problem}; fix that and try again") from error
 
     def _draft(self, path: str, target: Target) -> Draft:
         before = changes.read(path)
@@ -165,6 +175,8 @@ class Plan:
             raise MalformedError("it is saved as UTF-16, and agents read UTF-8")
         mark = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
         file = self._record.files.get(path) or File(existed=before is not None)
+        if before is None:  # deleted since, so only who uses its entries still holds
+            file = File(existed=False, entries=file.entries)
         config = Config(target.path, data.removeprefix(mark).decode(errors="surrogateescape"), file.notes)
         return Draft(before, mark, config, file, private=not target.in_project)
 

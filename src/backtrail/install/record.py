@@ -39,9 +39,9 @@ class RecordFile:
         try:
             self.record = msgspec.convert(json.loads(self.before or b"{}"), Record)
         except (ValueError, msgspec.ValidationError) as error:
-            raise BacktrailError(f"{self.path} is damaged ({error}). Delete it and try again.") from error
+            raise BacktrailError(f"{self.path} is damaged ({error}); delete it and try again") from error
         if self.record.version > VERSION:
-            raise BacktrailError(f"{self.path} was written by a newer backtrail. Upgrade, and try again.")
+            raise BacktrailError(f"{self.path} was written by a newer backtrail; upgrade, and try again")
 
     def change(self) -> Change:
         after = json.dumps(msgspec.to_builtins(self.record), indent=1).encode() if self.record.files else None

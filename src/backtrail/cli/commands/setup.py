@@ -1,0 +1,35 @@
+"""Connect this project's agents, or show how they are connected.
+
+`mcp` adds the MCP server to their config files. `rules` tells them to check a file's history before editing it
+and before explaining it. With neither, nothing is written.
+"""
+
+from backtrail.cli.app import App
+from backtrail.cli.options import JSON, Args, Option
+
+GROUP = ("agents", 1)
+EXAMPLES = ["setup mcp", "setup rules --dry-run", "setup --remove"]
+OPTIONS = [
+    Option("feature", "what to write", choices=("mcp", "rules"), optional=True),
+    Option("--remove", "undo it, or both if neither is named"),
+    Option("--dry-run", "show the diff and write nothing"),
+    JSON,
+]
+
+
+def run(args: Args, app: App) -> None:
+    from backtrail import agents
+    from backtrail.install.plan import Plan, targets
+    from backtrail.render.wiring import change_lines, setup_lines
+    from backtrail.wiring import Report
+
+    every = targets(app.machine, [agents.load(module) for module in agents.registry().values()], "project")
+    chosen = sorted((one for one in every if args.feature in {None, one.feature}), key=lambda one: one.feature)
+    plan = Plan(app.machine)
+    if args.feature or args.remove:
+        outcomes = [plan.remove(target) if args.remove else plan.add(target) for target in chosen]
+        if not args.dry_run:
+            plan.apply()
+        app.answer(Report(outcomes, plan.diff() if args.dry_run else None), change_lines)
+    else:
+        app.answer(Report([plan.inspect(target) for target in chosen]), setup_lines)
