@@ -182,9 +182,13 @@ def test_a_failed_patch_in_a_script_is_an_attempt_however_it_is_spelled(home, sp
     assert [each["outcome"] for each in home.ask("why", CART)["attempts"]] == ["failed"]
 
 
-def test_a_patch_whose_error_the_script_caught_is_an_attempt(home):
-    script = f"try {{ await tools.apply_patch(`{patch()}`) }} catch (e) {{ text(String(e)) }}"
-    turn = run_script(home, script, printed("completed", "Error: patch rejected by user"))
+@pytest.mark.parametrize("form", ["try { await CALL } catch (e) { text(String(e)) }", "await CALL.catch(text)"])
+def test_a_patch_whose_error_the_script_caught_is_an_attempt(home, form):
+    turn = run_script(
+        home,
+        form.replace("CALL", f"tools.apply_patch(`{patch()}`)"),
+        printed("completed", "Error: patch rejected by user"),
+    )
     assert outcomes(turn) == [("apply_patch", "rejected")]
 
 
@@ -198,9 +202,10 @@ def test_a_patch_whose_error_the_script_caught_is_an_attempt(home):
         'let cmd = "rm cart.py"; cmd += ".bak"; await tools.exec_command({cmd});',
         'await tools.exec_command({cmd: "rm cart.py", workdir: elsewhere()});',
         'const a = "rm cart.py"; ' + "var a = a + a; " * 60 + "await tools.exec_command({cmd: a});",
+        f"await tools.apply_patch(`{patch()}`).catch(() => null);",
         "await tools.exec_command(" + "[" * 5000,
     ],
-    ids=["branch", "comment", "string", "changed", "computed", "doubling", "nested"],
+    ids=["branch", "comment", "string", "changed", "computed", "doubling", "swallowed", "nested"],
 )
 def test_a_call_that_a_script_may_not_have_made_changes_nothing(home, script, mode):
     turn = run_script(home, script, printed("completed"), mode=mode)

@@ -28,7 +28,7 @@ MOST_BUILT = 64 << 20  # characters; a few lines that double a string could othe
 class ScriptCall(NamedTuple):
     name: str
     arguments: Any  # None where they are computed
-    certain: bool  # no branch, loop or function comes before it, so a script that completed made this call
+    certain: bool  # no branch, function or open-ended loop comes before it, so a script that completed made this call
 
 
 class _ComputedError(Exception):
@@ -51,10 +51,10 @@ class _Script:
         words, certain = self.words, True
         found: list[ScriptCall] = []
         for index, word in enumerate(words):
-            if word in BRANCHES:
-                certain = False
             if word in ("for", "map") or (word in ("function", "=>") and index >= self.loop_body):
                 self._enter_loop(index)
+            if word in BRANCHES and not (self.rounds and index < self.loop_body):
+                certain = False
             if word == "=" and words[index - 2] in ("const", "let", "var"):
                 self.variables[words[index - 1]] = self._value_at(index + 1)
             elif word in MUTATIONS:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from backtrail.events import Call, Result
-from backtrail.formats import responses
+from backtrail.formats import responses, shell
 from backtrail.formats.responses import Ending, string_at
-from backtrail.model import Touch
+from backtrail.model import CHANGES, Touch
 
 COMMAND, PATCH, POLL = "exec_command", "apply_patch", "write_stdin"
 
@@ -33,6 +33,10 @@ class Step:
             return any(path.replace("\\", "/") in text.replace("\\", "/") for path in PATCHED_PATH.findall(arguments))
         return (string_at(arguments, "cmd") or "\0") in text
 
+    def would_change_files(self) -> bool:
+        command = string_at(self.call.arguments, "cmd") or ""
+        return any(touch.op in CHANGES for touch in shell.effects(command, "ok", "").touches)
+
 
 class Script:
     def __init__(self, call: Call) -> None:
@@ -43,6 +47,7 @@ class Script:
             Step(responses.named_call(f"{call.id}/{n}", found.name, found.arguments, call.at), certain=found.certain)
             for n, found in enumerate(code_mode.calls(call.arguments))
         ]
+        self.catches = "catch" in call.arguments or "allSettled" in call.arguments
         self.waiting = list(self.steps)
         self.latest: Step | None = None
         self.printed: list[str] = []
@@ -123,7 +128,7 @@ class Script:
         text = found.string[found.start() :] if found else self.error
         refused = responses.ending(text).outcome == "rejected"
         error = Ending("rejected" if refused else "failed", text)
-        waiting = [step for step in self.waiting if self.error or not step.certain]
+        waiting = self.waiting if self.error or self.catches else []
         if found:
             suspects = [step for step in waiting if step.call.name == (PATCH if found["patch"] else COMMAND)]
         elif refused:
@@ -135,8 +140,8 @@ class Script:
     def _unreported(self, step: Step, printed: str, *, reached: bool) -> Ending | None:
         ran = reached and step.certain
         if step.call.name == PATCH:
-            # A patch that is applied is reported, where the log keeps reports at all.
-            if ran and self.completed:
+            # A patch that fails stops the script, unless the script catches the error.
+            if ran and self.completed and not self.catches:
                 return Ending("ok", "")
             return Ending("failed", self.error) if self.error and step.certain else None
         if step.call.name not in (COMMAND, POLL):
@@ -144,9 +149,7 @@ class Script:
         end = responses.ending(printed)
         if end.output is not printed:
             return end
-        if not ran:
-            if self.error:
-                return None
-            step.call.touches = ()
+        if not ran and (self.error or step.would_change_files()):
+            return None
         # A script completes though its commands fail, and this one did not print the exit code.
         return Ending("unknown", printed)
