@@ -69,6 +69,7 @@ def read(log: Log) -> Iterator[Event]:
             # A node's id and birth survive an export under another name; the id alone may be as plain as "n1".
             turn_id = f"{node_id}@{created or name}"
             at = created or node.get("askedAt") or node.get("lastGeneratedAt")
+            yield from (Facts(model=model) for model in _versions(node, "generatedBy")[-1:])
             yield Prompt(question or _label(node), at, turn_id, anchor={"project": name, "node": node_id})
             yield from rest
 
@@ -92,7 +93,6 @@ def _turn(node: Node) -> tuple[str, list[Event]]:
     events += [Answer(text) for text in _versions(node, "responses") if text != response]
     if response:
         events.append(Answer(response, node.get("lastGeneratedAt")))
-    events += [Facts(model=model) for model in _versions(node, "generatedBy")[-1:]]
     return question, events
 
 

@@ -26,6 +26,7 @@ EARLY_FAILURES = {"bash": "Command failed\n\n", "edit": "Error: ", "write": "Err
 FILE_NAME = re.compile(r"(?:\d{4}-\d\d-\d\dT[\d-]+Z_)?(.*?)(?:\.jsonl)?", re.DOTALL)
 ATTACHED_FILE = re.compile(r'<file name="([^"\n]+)">(?:([^\n<]*)|\n(.*?)\n)</file>\n?', re.DOTALL)
 EXPANDED_SKILL = re.compile(r'<skill name="([^"\n]+)" location="[^"\n]+">\n.*?\n</skill>(?:\n\n|\Z)', re.DOTALL)
+BARE_COMMAND = re.compile(r"/[\w:-]+")  # a mistyped one is sent to the model like any other text
 NUMBERED_LINE = re.compile(r"([ +-]) *(\d{1,9})(?:[ |](.*))?")
 
 
@@ -48,7 +49,8 @@ def read_entries(entries: Iterable[Entry], checkpoint: Callable[[], None] = lamb
                 text, attached = _typed(text_of(message.get("content")))
                 if text:
                     checkpoint()
-                    yield Prompt(text, message.get("timestamp") or at, _turn_id(entry, text))
+                    typed_at = message.get("timestamp") or at
+                    yield Prompt(text, typed_at, _turn_id(entry, text), tentative=bool(BARE_COMMAND.fullmatch(text)))
                     yield from attached
             case {"type": "message", "message": {"role": "bashExecution", "command": str(command)} as message}:
                 # `!!command` is the person's way to keep it from every model.
@@ -70,7 +72,7 @@ def read_entries(entries: Iterable[Entry], checkpoint: Callable[[], None] = lamb
             case {"type": "session_info" | "title" | "title_change"}:
                 yield Facts(title=string(entry.get("name") or entry.get("title")))
             case {"type": "model_change"}:
-                pass  # each answer names its own model
+                yield Facts(model=string(entry.get("modelId")))
             case _ if (kind := string(entry.get("type")) or "untyped") not in BOOKKEEPING:
                 yield Problem("unknown-kind", kind)
 
