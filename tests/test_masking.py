@@ -98,6 +98,14 @@ The password for the staging box is «Tr0ub4dor&3».
 the admin password is "«swordfish»"
 use password «hunter22» to log in
 log in with admin / password: «hunter22», then look
+      POSTGRES_PASSWORD: «mysecretpassword»
+  password: «MySecretPass»
+password = "«Secret Squirrel 9»"
+postgres://app:«s3cr/et{8}»@db/shop
+var apiKey string = "«{30}»"
+aws configure set aws_secret_access_key «{40}»
+**Password:** `«Tr0ub4dor»`
+backup_«ghp_{36}»
 here's the token: «{40x}»
 """
 
@@ -169,6 +177,9 @@ docker login --password-stdin
 the password is incorrect
 my password is wrong.
 The password is hashed with bcrypt, and the token is refreshed every 3600 seconds.
+cache-key-{32x}
+AUTH=CRAM-MD5
+https://shop.internal:8443/users/bob@shop.internal
 task-runner-configuration-for-the-nightly-build
 npm_config_user_agent=npm/10
 if line.startswith("-----BEGIN PRIVATE KEY-----") or line.startswith("-----END PRIVATE KEY-----"):

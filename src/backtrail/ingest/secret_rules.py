@@ -52,7 +52,7 @@ def _rule(kind: str, pattern: str, sample: str, accept: Callable[[Value], bool] 
     return Rule(kind, pattern, hint or pattern, partial(_accepted, accept), sample)
 
 
-_START = r"(?:\b|\\[nrt]|%[0-9A-F]{2})"  # of a word, also after an escape
+_START = r"(?:\b|_|\\[nrt]|%[0-9A-F]{2})"  # of a word, also after an escape
 _ALNUM, _WORD, _DOTTED, _BASE64 = "[A-Za-z0-9]", r"[\w-]", r"(?:\.?[\w-])", r"(?:[\w+/=-]|\\/)"
 _HEX, _CAPITAL = "[a-f0-9]", "[A-Z0-9]"
 
@@ -112,7 +112,6 @@ _TOKENS = (
     ("shopify-token", "shpat_ shpss_ shpca_ shppa_", _ALNUM, 32),
     ("sendgrid-key", "SG.", _DOTTED, 50),
     ("brevo-key", "xkeysib-", _WORD, 40),
-    ("mailgun-key", "key-", _HEX, 32),
     ("twilio-key", "SK", _HEX, 32),
     ("linear-key", "lin_api_ lin_oauth_", _ALNUM, 32),
     ("notion-token", "ntn_", _ALNUM, 40),
@@ -161,10 +160,11 @@ _PASSWORD = (
 _SECRET = r"(?i:secret|secret[_-]?key(?:_base)?)"
 _KEY = (
     r"(?:(?i:token|credentials?|key-data"
-    r"|(?:api|access|account|app|auth|client|encryption|license|master|private|service|signing|subscription)[_-]?key)|_KEY)"
+    r"|(?:api|access|account|app|auth|client|encryption|license|master|private|service|signing|subscription)[_-]?key)"
+    r"|_KEY|_SALT|\bAUTH)"
 )
 _VARIANT = r"(?:_?\d|_(?i:prod|production|dev|test|staging|live|old|new|value))?"
-_GIVEN = rf"{_VARIANT}(?:{_QUOTE}\]?)?[ \t]*(?::=|=>|[=:]|: ?&?(?i:str|string|secretstr) ?=)[ \t]*"
+_GIVEN = rf"{_VARIANT}(?:{_QUOTE}\]?|\*\*)?[ \t]*(?::=|=>|[=:]|:\*\*|[: ] ?&?(?i:str|string|secretstr) ?=)[ \t]*"
 _CALLED = rf"(?:{_QUOTE}, ?|\()"
 _ANY_NAME = f"(?:{_PASSWORD}|{_SECRET}|{_KEY})"
 _ODD = r"\$?[\w.+/-]*[0-9!@#%^*]"
@@ -223,7 +223,7 @@ _SHAPES = (
     ),
     _rule(
         "url-password",
-        r""":\\?/\\?/[^\s"'/:]*:([^\s"'`/]+)@[\w\[$<{]""",
+        r""":\\?/\\?/[^\s"'/:\[]*:([^\s"'`/]+|\d*[^\s"'`/\d\\$<{][^\s"'`@,]*)@[\w\[$<{]""",
         "postgres://app:«{10}»@db.internal/shop",
     ),
     _rule("url-password", r"://([\w-]{20,})@\w", "https://«{40x}»@git.internal/shop", is_generated, r"://[\w-]+@"),
@@ -296,6 +296,16 @@ _SHAPES = (
         is_flag_value,
         r"-(?:password|passphrase|storepass|keypass|requirepass) | pass:",
     ),
+    _rule("command-password", rf"echo {_ARGUMENT} ?\| ?sudo -S", "echo «{9}» | sudo -S make install", hint="sudo -S"),
+    _rule("command-password", rf"htpasswd -\w*b\w* (?:[\w./-]+ ){{1,2}}{_ARGUMENT}", "htpasswd -b users bob «{9}»"),
+    _rule("command-token", rf"secret set \w+ (?:--body|-b)[ =]{_ARGUMENT}", "gh secret set DEPLOY --body «{20}»"),
+    _rule(
+        "command-token",
+        rf"\s{_USER_FLAG}(?:{_QUOTE})?([\w-]{{20,}}):(?:[\s\x22'\\]|$)",
+        "curl -u «{32}»: https://shop.internal",
+        is_generated,
+        rf"\s{_USER_FLAG}\S*:",
+    ),
     _rule(
         "command-token",
         rf"--(?:[a-z]+-)*(?:token|secret|key|apikey) {_ARGUMENT}",
@@ -342,16 +352,30 @@ _SHAPES = (
         lambda value: len(value.text) >= 3 and is_literal(value) and not value.text.endswith(")"),
         _NAMED_HINT,
     ),
+    _rule(
+        "password",
+        r"(?i:password|passwd): ([^\s\x22'`\\]*\d[^\s\x22'`\\]*)(?m:$|\\+[nr]|\x22$)",
+        "db:\n  password: «x7[{4},{4}»",
+        lambda value: value.text[-1].isalnum() and "." not in value.text and len(value.text) >= 8 and is_literal(value),
+        r"(?i:password|passwd): \S*\d",
+    ),
+    _rule("password", rf"ENV \w*(?:PASSWORD|SECRET|TOKEN|API_KEY) +{_ARGUMENT}", "ENV DB_PASSWORD «{9}»"),
+    _rule(
+        "password",
+        rf"(?:auth ?= ?|BasicAuth)\([^(),\n]+, ?{_STRING}\)",
+        "get(url, auth=('bob', '«{9}»'))",
+        hint=r"(?:auth ?= ?|BasicAuth)\(",
+    ),
     *_named("password", _PASSWORD, '{"password": "«{7}»"}', "DB_PASSWORD=«{7}»"),
     *_named("secret", _SECRET, "client_secret = '«{12}»'", "jwt_secret: «{20}»"),
     *_named("api-key", _KEY, 'const apiKey = "«{32x}»";', "aws_secret_access_key = «{40}»"),
     _rule(
         "password",
-        r"(?i:(?:password|passphrase|passcode)(?: (?:for|of|on) (?:\S+ ){0,2}\S+)? (?:is|was|to)(?: now)?:?) "
+        r"(?i:(?:password|passphrase|passcode| pw)(?: (?:for|of|on) (?:\S+ ){0,2}\S+)? (?:is|was|to)(?: now)?:?) "
         rf"(?:{_STRING}|({_PIECE}*[^\s\x22'`\\.,;:)?]))",
         "my password is «{8}7», try again",
         is_told,
-        r"(?i:password|passphrase|passcode) (?:is|was|to|for|of|on)\b",
+        r"(?i:password|passphrase|passcode| pw) (?:is|was|to|for|of|on)\b",
     ),
     _rule(
         "password",
@@ -362,10 +386,10 @@ _SHAPES = (
     ),
     _rule(
         "api-key",
-        rf"(?i:\b(?:token|secret|(?:api|access|secret) key)(?: is)?:?) (?:{_QUOTE})?([\w+/=-]{{20,}})",
+        rf"(?i:(?:token|secret|(?:api|access|secret|my)[ _]key)(?: is)?:?) (?:{_QUOTE})?([\w+/=-]{{20,}})",
         "the API key is «{32}», I think",
         is_generated,
-        r"(?i:token|secret|(?:api|access|secret) key)(?: is)?:? (?:\\*\W)?[\w+/-]*(?:\d|[a-z][A-Z]{2})",
+        r"(?i:token|secret|(?:api|access|secret|my)[ _]key)(?: is)?:? (?:\\*\W)?[\w+/-]*(?:\d|[a-z][A-Z]{2})",
     ),
 )
 

@@ -28,7 +28,7 @@ _NO_VALUE = """
 """
 NO_VALUE = frozenset(_NO_VALUE.split())
 _STATE = r"(?:ed|ing|ong|ect|lid|short|weak|safe|set|blank|fine|right|ok|there|lost|secure)$"
-_NAMES_A_SECRET = r"(?i)pass|pwd|secret|token|key|cred"
+_NAMES_A_SECRET = r"(?i)pass|pw|secret|token|key|cred|salt|auth"
 _NOT_SECRET = r"(?i)public|publishable|page|next|continuation|cursor|cache|idempotency|primary|foreign|partition|gpg_k"
 
 
@@ -106,8 +106,11 @@ def is_quoted_secret(value: Value) -> bool:
         return bool(re.search(r"(?i)(?:set|with)_?password$", name)) or _is_mixed(value)
     if not _is_chosen(name):
         is_setting = name.isupper() and _is_sure(name) and re.search(r"\w=\W+$", value.before)
+        is_setting = is_setting or (re.search("(?i)api.?key", name) and re.fullmatch("[a-z]{16,}", text))
         return bool(is_setting and len(text) >= 8) or is_generated(value) or (_is_mixed(value) and _is_sure(name))
-    is_sentence = " " in text and (text[0].isupper() or not text.isascii() or re.search(_NAMES_A_SECRET, text))
+    is_sentence = " " in text and (
+        re.fullmatch(r"[A-Z]\D*", text) or not text.isascii() or name.lower() in text.lower()
+    )
     is_name = re.fullmatch(r"[A-Z]+(?:_[A-Z]+)+", text) or _letters(text) == _letters(name)
     return len(text) >= 3 and not is_sentence and not is_name
 
@@ -122,7 +125,9 @@ def is_bare_secret(value: Value) -> bool:
         return False
     is_tight = value.before.endswith(f"{name}=")
     is_argument = value.after.startswith((",", ")"))
-    is_variable = bool(re.fullmatch(r"[A-Za-z_]+\d?", text) and re.search(f"{_NAMES_A_SECRET}|name$", text))
+    # Programs spell `db_password` or `dbPassword`; people choose `mysecretpassword`.
+    spelling = r"[A-Za-z_]+\d?" if value.before.endswith(" = ") else r"[a-z]*[A-Z_][A-Za-z_]*\d?"
+    is_variable = re.fullmatch(spelling, text) and not text[0].isupper() and re.search(f"{_NAMES_A_SECRET}|name$", text)
     is_chosen = _is_chosen(name)
     if is_tight and not is_argument and (name.isupper() or re.search(r"(?:--|-D|[?&;]|=\w+ )[\w.-]+=$", value.before)):
         return (
@@ -135,7 +140,10 @@ def is_bare_secret(value: Value) -> bool:
     starts_line = re.search(r'(?:^"?|\\n|[\d:→])[\s+#-]*(?!self\.|this\.)[\w.-]+\s*[:=]\s*$', value.before)
     ends_line = re.match(r'\s*(?:$|#|\\+[nr]|"$)', value.after)
     is_entry = (starts_line and ends_line) or (is_tight and value.after.startswith(" "))
-    is_type = re.fullmatch(r"(?:[A-Z][a-z]+){2,}|[A-Z]+(?:_[A-Z]+)+|_\w+|[a-z]+(?:[A-Z][a-z]+)+", text)
+    is_type = re.fullmatch(
+        r"[A-Z]\w*(?:Str|String|Type|Field|Input|Schema|Key|Hash|Bytes)|[A-Z]+(?:_[A-Z]+)+|_\w+|[a-z]+(?:[A-Z][a-z]+)+",
+        text,
+    )
     return is_unlike_words(value) or bool(is_entry and len(text) >= 4 and not is_type)
 
 
@@ -146,7 +154,7 @@ def _is_chosen(name: str) -> bool:
 
 def _is_sure(name: str) -> bool:
     """Many a constant ends in _KEY and holds the key of a mapping."""
-    return not name.endswith("_KEY") or bool(re.search("API|ACCESS|AUTH|PRIVATE|SIGNING|ENCRYPTION|MASTER", name))
+    return not name.endswith(("_KEY", "AUTH")) or bool(re.search("API|ACCESS|PRIVATE|SIGNING|ENCRYPTION|MASTER", name))
 
 
 def _is_mixed(value: Value) -> bool:
@@ -156,9 +164,7 @@ def _is_mixed(value: Value) -> bool:
 def _name(value: Value) -> str:
     """The nearest name before the value that speaks of a secret."""
     names = re.findall(r"[\w.-]+", re.sub(r"\\[nrt]", " ", value.before))
-    secret_names = [
-        name for name in names if re.search(f"{_NAMES_A_SECRET}|pw", name) and not name.startswith("SecretStr")
-    ]
+    secret_names = [name for name in names if re.search(_NAMES_A_SECRET, name) and not name.startswith("SecretStr")]
     return secret_names[-1].lstrip("-") if secret_names else ""
 
 
