@@ -1,13 +1,17 @@
 import base64
 import json
 import random
+import sqlite3
 import textwrap
+from contextlib import closing
 
 import pytest
+import zstandard
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from backtrail.ingest.masking import kinds_in, mask, mask_all
+from support.chat import Chat
 from support.secrets import fill, samples, traces
 
 TOKEN = fill("ghp_{36}").text
@@ -180,6 +184,7 @@ The password is hashed with bcrypt, and the token is refreshed every 3600 second
 cache-key-{32x}
 AUTH=CRAM-MD5
 https://shop.internal:8443/users/bob@shop.internal
+/home/bob/worktrees/sk-1234-retry-on-timeouts/net.py
 task-runner-configuration-for-the-nightly-build
 npm_config_user_agent=npm/10
 if line.startswith("-----BEGIN PRIVATE KEY-----") or line.startswith("-----END PRIVATE KEY-----"):
@@ -273,3 +278,40 @@ def test_any_text_keeps_its_lines_and_is_masked_once_whatever_its_neighbours(tex
     masked = mask_all(texts)
     assert masked == [mask(text) for text in texts] == mask_all(masked)
     assert [text.encode().count(b"\n") for text in masked] == [text.count("\n") for text in texts]
+
+
+def all_that_is_stored(folder):
+    """The bytes of every file, and the contents of every compressed value."""
+    files = [path.read_bytes() for path in folder.rglob("*") if path.is_file()]
+    unpacked = []
+    for path in folder.rglob("*"):
+        if path.is_file() and path.read_bytes().startswith(b"SQLite format"):
+            with closing(sqlite3.connect(path)) as db:
+                for (table,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
+                    values = (value for row in db.execute(f'SELECT * FROM "{table}"') for value in row)
+                    packed = (x for x in values if isinstance(x, bytes) and x.startswith(zstandard.FRAME_HEADER))
+                    unpacked += map(zstandard.decompress, packed)
+    assert unpacked
+    return b"\n".join(files + unpacked).decode(errors="replace")
+
+
+def test_no_kind_of_secret_in_any_field_reaches_the_store_or_an_answer(home):
+    drawn = samples()
+    text = "\n".join(sample.text for sample in drawn)
+    chat = Chat(home).ask(f"rotate these\n{text}").think(text).say(text).shell(text, text).shell("make", text, 1)
+    chat.write("settings.env", text).edit("settings.env", text, f"{text}\nmore").edit("a", "b", "c", objection=text)
+    chat.tool("WebFetch", {"url": f"https://shop.internal/feed?token={TOKEN}", "prompt": text}, text)
+    chat.write(f"backup/{TOKEN}.txt", "saved").delegate(text).say(text).save()
+    chat.records.append({"type": "custom-title", "customTitle": f"Rotate {TOKEN}", "sessionId": chat.id})
+    chat.save()
+
+    assert home.run("index").exit_code == 0
+    recalled, events = home.ask("recall", chat.id, 0), home.run("events", chat.path)
+
+    assert events.exit_code == 0
+    assert recalled["question"].startswith("rotate these")
+    assert kinds_in(recalled["question"]) == sorted({sample.kind for sample in drawn})
+    for place in (json.dumps(recalled), events.stdout, all_that_is_stored(home.store)):
+        secrets = [secret.lower() for sample in [*drawn, fill(f"«{TOKEN}»")] for secret in sample.secrets]
+        folded = place.lower()  # as the search indexes keep their words
+        assert [secret for secret in secrets if secret[-12:] in folded] == []

@@ -90,7 +90,7 @@ def is_cookie(value: Value) -> bool:
 def is_token(value: Value) -> bool:
     """A provider's prefix is enough, unless words follow it."""
     return not re.fullmatch(
-        r"(?:[A-Za-z][a-z]{0,14}\d{0,2}[-_.]+){2,}[a-z]{0,15}|(?:[A-Z]{1,15}_){2,}[A-Z]*", value.text
+        r"(?:(?:[A-Za-z][a-z]{0,14}\d{0,2}|\d{1,6})[-_.]+){2,}[a-z]{0,15}|(?:[A-Z]{1,15}_){2,}[A-Z]*", value.text
     )
 
 
