@@ -5,8 +5,9 @@ import re
 _ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-9A-B])")
 # Plain substrings, because `str.find` crosses a megabyte many times faster than a pattern does.
 _SIGNS = (
-    "rror", "ERROR", "ERR!", "FAIL", "failed", "Failed", "xception", "panic", "fatal", "Fatal", "FATAL", "Traceback",
-    "not found", "No such file", "denied", "undefined", "annot ", "egmentation fault", "\nE  ", "not ok",
+    "rror:", "rror[", "rror TS", "rror CS", "ERR", "FAIL", "ailed:", "ailed to ", " failed", "xception:", "\nException",
+    "panic", "atal:", "FATAL", "Traceback", "command not found", "No such file", "ermission denied", "undefined:",
+    "undefined ref", "undefined sym", "annot ", "egmentation fault", "\nE  ", "\nnot ok",
 )  # fmt: skip
 _ERROR = re.compile(
     r"(?:\b(?:error|Error|ERROR)(?:\[\w+\]| [A-Z]+\d+)?|[a-z](?:Error|Exception)|\b(?i:fatal|panic)):(?!=)"

@@ -1,12 +1,11 @@
 """The one vocabulary that turns any agent's tool call into touches."""
 
+import json
 import re
 import shlex
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any
-
-import msgspec
 
 from backtrail import paths
 from backtrail.events import Call, Result
@@ -54,7 +53,7 @@ _NEW = ("newstring", "newstr", "newtext", "replacementcontent", "replace", "afte
 _CONTENT = ("content", "contents", "filetext", "text", "codecontent", "filecontent", "inserttext")
 _EDIT_LISTS = ("edits", "replacements", "replacementchunks", "patches", "changes", "replace", "files")
 _PATCH = ("patch", "patchtext", "input", "diff", "command", "content")
-_FOLDER = ("workdir", "cwd", "workingdirectory", "workingdir", "dirpath", "directory", "cd")
+_FOLDER = ("workdir", "cwd", "workingdirectory", "workingdir", "dirpath", "directory")
 _URL = re.compile(r"https?://[^\s<>\"'`]*[^\s<>\"'`.,;:!?)]")
 
 Arguments = dict[str, Any]
@@ -112,7 +111,7 @@ def _plain(name: object) -> str:
 def _decoded(value: object) -> object:
     if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
         try:
-            return msgspec.json.decode(value)
+            return json.loads(value, strict=False)
         except (ValueError, RecursionError):
             pass
     return value
@@ -147,8 +146,8 @@ def _number(arguments: Arguments, *keys: str) -> int | None:
 
 
 def _placed(touch: Touch, cwd: str, home: str) -> Touch:
-    op, path, diff, source, *rest = touch
-    return Touch(op, paths.resolve(path, cwd, home), diff, source and paths.resolve(source, cwd, home), *rest)  # type: ignore[arg-type]
+    source = touch.source and paths.resolve(touch.source, cwd, home)
+    return touch._replace(path=paths.resolve(touch.path, cwd, home), source=source)
 
 
 def _commands(arguments: Arguments) -> list[str]:
@@ -170,9 +169,12 @@ def _from_argv(argv: list[str]) -> str:
 
 
 def _merged(shown: list[Touch], given: list[Touch]) -> list[Touch]:
-    """What the command shows and what the log adds. Where both name a change, the log's is the more exact."""
-    known = {(touch.op == "read", path) for touch in given for path in (touch.path, touch.source)}
-    return [touch for touch in dict.fromkeys(shown) if (touch.op == "read", touch.path) not in known] + given
+    """What the command shows and what the log adds. Where both name a file, the log's wins only if it has a diff."""
+    exact = {path for touch in given if touch.diff for path in (touch.path, touch.source)}
+    kept = [touch for touch in shown if touch.op == "read" or touch.path not in exact]
+    known = {(touch.op == "read", touch.path) for touch in kept}
+    known.update((False, touch.source) for touch in kept if touch.op == "rename")
+    return kept + [touch for touch in given if touch.diff or (touch.op == "read", touch.path) not in known]
 
 
 def _touches(kind: str, arguments: Arguments) -> list[Touch]:
@@ -184,7 +186,8 @@ def _touches(kind: str, arguments: Arguments) -> list[Touch]:
 
 def _edits(arguments: Arguments, path: str) -> Iterator[Touch]:
     by_path: dict[str, list[Touch]] = {}
-    for each in [_arguments(item) for item in _items(arguments, _EDIT_LISTS)] or [arguments]:
+    listed = [_arguments(item) for item in _items(arguments, _EDIT_LISTS) if isinstance(item, dict)]
+    for each in listed if listed and not _text(arguments, _OLD) else [arguments]:
         for touch in _edit(each, _text(each, _PATH) or path):
             by_path.setdefault(touch.path, []).append(touch)
     for first, *rest in by_path.values():
@@ -219,10 +222,8 @@ def _write(arguments: Arguments, path: str) -> Iterator[Touch]:
     content = _text(arguments, _CONTENT + _NEW)
     if arguments.get("append") is True or arguments.get("mode") == "append":
         yield from _append(arguments, path)
-    elif content is not None:
-        yield Touch("write", path, diffs.whole(content))
-    elif arguments.keys().isdisjoint(("title", "name", "id")):
-        yield Touch("write", path)
+    else:
+        yield Touch("write", path, "" if content is None else diffs.whole(content))
 
 
 def _append(arguments: Arguments, path: str) -> Iterator[Touch]:

@@ -68,12 +68,12 @@ def _formatted(form: str, values: list[str]) -> str | None:
     return "".join(next(rest, "") if each in ("%s", "%d") else each.replace("%%", "%") for each in pieces * rounds)
 
 
-def shown_lines(argv: list[str], place: Place) -> str:
-    """The locator for a filter that reads from a pipe, as in `nl FILE | sed -n 10,40p`."""
+def shown_lines(argv: list[str], place: Place) -> list[str]:
+    """The locators for a filter that reads from a pipe, as in `nl FILE | sed -n 10,40p`."""
     if argv[:1] not in (["sed"], ["head"]):
-        return ""
+        return [""]
     found = PROGRAMS[argv[0]](Run([*argv[1:], "-"], None, place))
-    return found[0].locator if len(found) == 1 else ""
+    return [touch.locator for touch in found if touch.path == "-"] or [""]
 
 
 def _reads(files: list[str], locator: str = "") -> list[Touch]:

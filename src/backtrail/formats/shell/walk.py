@@ -49,17 +49,14 @@ class Walk:
         self.touches: list[Touch] = []
         self.views = self.works = self.runs_backtrail = False
         self.pipe: str | None = None  # what the last command printed, where its words say
+        self.missed: dict[str, int] = {}  # for each folder that `cd` could not enter, the touches made before
         self.shells = self.size = 0
 
     def script(self, script: Script, status: Status) -> bool:
         succeeded = False
         for chain in script:
-            own = status
-            if self.place.may_have_ended and status != "maybe":
-                own = "unseen"
-            elif chain is not script[-1] and not (status == "ok" and self.place.stops_on_error and len(chain) == 1):
-                own = _started(status)
-            succeeded = self._chain(chain, own)
+            decides = chain is script[-1] or (status == "ok" and self.place.stops_on_error and len(chain) == 1)
+            succeeded = self._chain(chain, status if decides else _started(status))
             if self.place.stops_on_error and not (succeeded or self.place.exits_well):
                 self.place.may_have_ended = True
         return succeeded
@@ -80,8 +77,9 @@ class Walk:
         return status in ("ok", "ran")
 
     def _pipeline(self, stages: list[Command | Group], status: Status) -> bool:
-        if self.cut_short and self.works and status in ("ran", "failed"):
-            status = "unseen"  # an earlier program may be the one that never returned
+        stalled = self.cut_short and self.works  # an earlier program may be the one that never returned
+        if (stalled or self.place.may_have_ended) and status != "maybe":
+            status = "unseen"
         self.pipe = None
         if len(stages) == 1:
             return self._stage(stages[0], status, piped=False)
@@ -94,7 +92,7 @@ class Walk:
         self.place = outer
         match stages, self.touches[first:]:
             case [Command(words=["cat" | "nl", *_]), Command(words=argv), *_], [Touch(op="read") as read]:
-                self.touches[-1] = read._replace(locator=programs.shown_lines(argv, outer))
+                self.touches[-1:] = [read._replace(locator=lines) for lines in programs.shown_lines(argv, outer)]
         return succeeded
 
     def _stage(self, stage: Command | Group, status: Status, *, piped: bool) -> bool:
@@ -140,7 +138,16 @@ class Walk:
                 self._claim(touch, outcome, place)
         if ended != "failed":
             self.place.follow(name, arguments if argv else spoken, sure=ended == "ok")
+        elif name in ("cd", "pushd"):
+            self._missed(" ".join(arguments))
         return opened and ended == "ok"
+
+    def _missed(self, folder: str) -> None:
+        """An error names a folder and not a `cd`. With two to that folder, either may have worked."""
+        if folder in self.missed:
+            del self.touches[self.missed[folder] :]
+            self.place.folder = UNKNOWN
+        self.missed.setdefault(folder, len(self.touches))
 
     def _program(self, argv: list[str]) -> tuple[str, list[str], Place]:
         """The program's name (two words for git), its arguments, and where it works."""
