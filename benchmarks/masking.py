@@ -53,9 +53,11 @@ def recall() -> None:
 
 def measure(folder: Path, *, show: bool) -> None:
     texts = list(texts_in(folder))
-    start = time.process_time()
-    masked = [text for at in range(0, len(texts), TURN) for text in mask_all(texts[at : at + TURN])]
-    seconds = time.process_time() - start
+    seconds = []
+    for _ in range(2):  # RE2 builds its automata as it first reads
+        start = time.process_time()
+        masked = [text for at in range(0, len(texts), TURN) for text in mask_all(texts[at : at + TURN])]
+        seconds.append(time.process_time() - start)
     changed = {
         old: new
         for before, after in zip(texts, masked, strict=True)
@@ -64,7 +66,7 @@ def measure(folder: Path, *, show: bool) -> None:
     }
     megabytes = sum(len(text.encode(errors="replace")) for text in texts) / 1e6
     lines = sum(text.count("\n") + 1 for text in texts)
-    print(f"{folder}: {megabytes:.1f} MB, {lines} lines, {megabytes / seconds:.0f} MB a second of CPU")
+    print(f"{folder}: {megabytes:.1f} MB, {lines} lines, {seconds[0]:.3f} s of CPU, then {seconds[1]:.3f} s")
     print(f"  {len(changed)} distinct lines masked: {dict(Counter(k for n in changed.values() for k in kinds_in(n)))}")
     for old, new in changed.items() if show else ():
         at = next(at for at, pair in enumerate(zip(old + "\n", new, strict=False)) if pair[0] != pair[1])
