@@ -241,7 +241,6 @@ def test_a_memory_file_is_a_session_of_entries(home):
     assert (first["title"], first["question"], second["question"]) == ("Money", "Money: How it is kept", "Tax")
 
 
-@pytest.mark.xfail(reason="the archive keeps the earlier of two copies that are as long")
 def test_an_edited_memory_replaces_its_entry(home):
     home.write(".claude/projects/-shop/memory/money.md", MEMORY)
     assert hits(home, "Use cents", "a")

@@ -61,6 +61,11 @@ def read(log: Log) -> Iterator[Event]:
     feeders: dict[str, list[Node]] = {}
     for edge in objects(canvas.get("edges")):
         feeders.setdefault(str(edge.get("target")), []).append(nodes.get(str(edge.get("source")), {}))
+    bundles: dict[str, list[str]] = {}  # what each node handed to an agent
+    for event in objects(canvas.get("events")):
+        match event:
+            case {"op": "commit", "id": str(sender), "d": {"kind": "bundle", "bundle": str(bundle)}}:
+                bundles.setdefault(sender, []).append(bundle)
     for node_id, node in nodes.items():
         question, rest = _turn(node)
         rest += [*_materials(node), *_page_asked_from(node, files, feeders.get(node_id, []))]
@@ -69,8 +74,9 @@ def read(log: Log) -> Iterator[Event]:
             # A node's id and birth survive an export under another name; the id alone may be as plain as "n1".
             turn_id = f"{node_id}@{created or name}"
             at = created or node.get("askedAt") or node.get("lastGeneratedAt")
+            sent = {"bundles": " ".join(bundles[node_id])} if node_id in bundles else {}
             yield from (Facts(model=model) for model in _versions(node, "generatedBy")[-1:])
-            yield Prompt(question or _label(node), at, turn_id, anchor={"project": name, "node": node_id})
+            yield Prompt(question or _label(node), at, turn_id, anchor={"project": name, "node": node_id} | sent)
             yield from rest
 
 

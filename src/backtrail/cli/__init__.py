@@ -7,13 +7,20 @@ import sys
 from backtrail.cli.app import App
 from backtrail.cli.options import parse
 from backtrail.errors import BacktrailError
+from backtrail.machine import Machine
 
 
-def main(argv: list[str] | None = None) -> int:
+def main(argv: list[str] | None = None, machine: Machine | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    if argv[:1] == ["--demo"]:
+        from backtrail.demo import FIRST_QUESTION, demo_machine
+
+        with demo_machine() as elsewhere:
+            return main(argv[1:] or FIRST_QUESTION, elsewhere)
     app = None
     try:
-        command, args = parse(sys.argv[1:] if argv is None else argv)
-        app = App(args)
+        command, args = parse(argv)
+        app = App(args, machine)
         code = command.run(args, app) or 0
         sys.stdout.flush()
     except SystemExit as ended:  # argparse, after help or a wrong call

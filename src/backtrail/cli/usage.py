@@ -17,6 +17,8 @@ GROUPS = {
     "archive": "Look after the archive",
 }
 ABOUT = "Why is this code like this? Answers from the logs that coding agents leave on disk."
+FOOT = """`backtrail COMMAND --help` gives a command's options.
+`backtrail --demo COMMAND` runs it on a small built-in history."""
 
 
 class Parser(argparse.ArgumentParser):
@@ -62,7 +64,7 @@ def overview() -> str:
         if commands:
             lines += ["", heading, *(f"  {name:<11} {summary(command)}" for name, command in commands.items())]
             lines += [f"    $ backtrail {command.EXAMPLES[0]}" for command in list(commands.values())[:2]]
-    return "\n".join([*lines, "", "`backtrail COMMAND --help` gives a command's options."])
+    return "\n".join([*lines, "", FOOT])
 
 
 def _settings(option: Option) -> dict[str, Any]:

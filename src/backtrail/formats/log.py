@@ -143,7 +143,9 @@ class Log:
         """A file that belongs with this one, relative to its folder. When it changes, this log is read again."""
         path = os.path.normpath(os.path.join(self.folder, path))
         self.companions.setdefault(path, settled_stamp(path))
-        return Log(path)
+        other = Log(path, seconds=self.seconds)
+        other.companions = self.companions
+        return other
 
     def sidecar(self, path: str) -> dict[str, Any]:
         """The JSON object in a companion file; empty if it is missing or unreadable."""

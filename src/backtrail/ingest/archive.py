@@ -15,6 +15,7 @@ class Archive:
         self.indexes = list(all_indexes().values())
         self.forgotten = {banned for (banned,) in db.execute("SELECT hash FROM forgotten")}
         self.changed: set[int] = set()
+        self.documents: set[int] = set()  # sessions that people edit, whose latest text is the right one
 
     def add_session(self, session: SessionRecord) -> int | None:
         """The session's row, or None if it has been forgotten."""
@@ -32,6 +33,8 @@ class Archive:
             RETURNING id"""
         [(row,)] = self.db.execute(upsert, session).fetchall()
         self.changed.add(row)
+        if session.kind != "chat":
+            self.documents.add(row)
         return int(row)
 
     def add_turn(self, session: int, record: TurnRecord, path: str | None) -> None:
@@ -50,9 +53,9 @@ class Archive:
         sighted = """
             INSERT INTO sighting (session, turn, at, clock, path, line) VALUES (?1, ?2, ?3, ?4, ?5, ?6)
             ON CONFLICT DO UPDATE SET
-                at = coalesce(min(?3, at), ?3, at), clock = min(?4, clock),
+                at = iif(?7, ?3, coalesce(min(?3, at), ?3, at)), clock = iif(?7, ?4, min(?4, clock)),
                 path = coalesce(?5, path), line = iif(?5 IS NULL, line, ?6)"""
-        db.execute(sighted, (session, turn, seen.at, seen.clock, path, seen.line))
+        db.execute(sighted, (session, turn, seen.at, seen.clock, path, seen.line, session in self.documents))
         self.changed.add(session)
 
     def rewrite_turn(self, turn: int, record: TurnRecord) -> None:
@@ -80,7 +83,8 @@ class Archive:
         weight, at, body, only_here = self.db.execute(sql, (turn, session)).fetchone()
         lead = (at or 0) - (record.sighting.at or 0)
         as_good = lead > 0 or (lead == 0 and only_here)
-        if record.body != body and (record.weight > weight or (record.weight == weight and as_good)):
+        edited = only_here and session in self.documents
+        if record.body != body and (edited or record.weight > weight or (record.weight == weight and as_good)):
             self.rewrite_turn(turn, record)
 
     def _merge(self, turns: list[int]) -> int:

@@ -109,7 +109,7 @@ class TurnBuilder:
         if event.title or event.forked_from or not known.cwd:
             title, forked_from = _text(event.title) or known.title, _text(event.forked_from) or known.forked_from
             context.session = known._replace(title=title, cwd=known.cwd or context.cwd, forked_from=forked_from)
-        if self.current and not self.current.context.model:
+        if self.current and not (self.current.context.model and self.current.steps):
             self.current.context.model = context.model
 
     def _ask(self, prompt: Prompt) -> None:

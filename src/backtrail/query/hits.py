@@ -6,6 +6,7 @@ from typing import NamedTuple
 from backtrail.hunks import hunks
 from backtrail.model import CHANGES, TOOK_EFFECT, Op, Outcome, Tool, Touch, Turn, Via
 from backtrail.query import reasons
+from backtrail.query.anchors import anchor_of
 from backtrail.query.turns import QUESTION_EXCERPT, Citation, Turns
 
 LINE_EXCERPT = 200
@@ -40,7 +41,7 @@ class Hit(NamedTuple):
     new: str | None  # and the first that it added
     added: int
     removed: int
-    locators: list[str]
+    locators: list[dict[str, list[int] | str]] | None  # {"lines": [10, 14]} or {"pages": "1-5"}
     subagent: bool
     anchor: dict[str, str] | None
     asked_before: str | None
@@ -66,7 +67,10 @@ def hit_of(turns: Turns, head: int, acts: list[Act]) -> Hit:
     act = _leading(acts)
     touch, turn = act.touch, turns.load(head)
     edits = [hunk for each in [act, *(other for other in acts if other is not act)] for hunk in hunks(each.touch.diff)]
-    telling = next((hunk for hunk in edits if _first(hunk.added) or _first(hunk.removed)), None)
+    # A line that was replaced tells more than the import that came with it.
+    worded = [hunk for hunk in edits if _first(hunk.added) or _first(hunk.removed)]
+    replacing = (hunk for hunk in worded if touch.op == "edit" and _first(hunk.added) and _first(hunk.removed))
+    telling = next(replacing, worded[0] if worded else None)
     old, new = (_first(telling.removed), _first(telling.added)) if telling else (None, None)
     unanswered = touch.outcome == "rejected" and not act.tool.objection and _ends_turn(act)
     following = turns.following(head) if unanswered else None
@@ -82,9 +86,9 @@ def hit_of(turns: Turns, head: int, acts: list[Act]) -> Hit:
         new,
         sum(len(hunk.added) for hunk in edits),
         sum(len(hunk.removed) for hunk in edits),
-        list(dict.fromkeys(each.touch.locator for each in acts if each.touch.locator)),
+        [_located(text) for text in dict.fromkeys(each.touch.locator for each in acts) if text] or None,
         act.tool.subagent,
-        turn.anchor,
+        anchor_of(turns, head),
         *reasons.background(turns, head),
         reasons.about(act.turn, act.position, touch.path),
         reasons.closing(turn),
@@ -100,6 +104,13 @@ def _leading(acts: list[Act]) -> Act:
     return min(
         acts, key=lambda act: (not act.tool.objection, act.touch.outcome != "rejected", act.touch.via == "shell")
     )
+
+
+def _located(locator: str) -> dict[str, list[int] | str]:
+    unit, _, span = locator.partition(" ")
+    first, dash, last = span.partition("-")
+    ends = (first, last if dash else first)
+    return {unit: [int(end) for end in ends] if unit == "lines" and all(map(str.isdecimal, ends)) else span}
 
 
 def _ends_turn(act: Act) -> bool:

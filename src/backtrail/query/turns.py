@@ -15,6 +15,7 @@ from backtrail.store import bodies
 QUESTION_EXCERPT = 400
 TITLE_EXCERPT = 80
 SHORTEST_PREFIX = 8
+TIMED_PREFIX = 13
 
 
 class Citation(NamedTuple):
@@ -40,6 +41,7 @@ class Turns:
         self.db = db
         self.load = lru_cache(maxsize=64)(self._load)
         self.title = cache(self._title)
+        self.first_question = cache(self._first_question)
         self.prefix = cache(self._prefix)
 
     def cite(self, head: int) -> Citation:
@@ -69,6 +71,10 @@ class Turns:
                  WHERE place.turn = ? AND (b.clock, b.id) < (a.clock, a.id) ORDER BY b.clock DESC, b.id DESC LIMIT ?"""
         return [turn for (turn,) in self.db.execute(sql, (head, most))]
 
+    def opening(self, head: int) -> str:
+        """The first prompt of the turn's session."""
+        return self.first_question(self.db.execute("SELECT session FROM place WHERE turn = ?", (head,)).fetchone()[0])
+
     def following(self, head: int) -> int | None:
         sql = """SELECT b.turn FROM place a JOIN place b ON b.session = a.session AND b.number = a.number + 1
                  WHERE a.turn = ? AND b.turn = b.head"""
@@ -78,12 +84,12 @@ class Turns:
         return bodies.load(self.db, turn)
 
     def _title(self, session: int) -> str:
-        sql = """SELECT title, (SELECT head FROM place WHERE session = ?1 ORDER BY number LIMIT 1)
-                 FROM session WHERE id = ?1"""
-        title, first = self.db.execute(sql, (session,)).fetchone()
-        return " ".join((title or (self.load(first).question if first else ""))[: 4 * TITLE_EXCERPT].split())[
-            :TITLE_EXCERPT
-        ]
+        title = self.db.execute("SELECT title FROM session WHERE id = ?", (session,)).fetchone()[0]
+        return " ".join((title or self.first_question(session))[: 4 * TITLE_EXCERPT].split())[:TITLE_EXCERPT]
+
+    def _first_question(self, session: int) -> str:
+        first = self.db.execute("SELECT head FROM place WHERE session = ? ORDER BY number LIMIT 1", (session,))
+        return next((self.load(head).question for (head,) in first), "")
 
     def _prefix(self, name: str) -> str:
         """The start of an id, long enough to tell it from its neighbours."""
@@ -91,8 +97,10 @@ class Turns:
         neighbours = self.db.execute(sql, (name,)).fetchone()
         shared = max(len(os.path.commonprefix([name, other or ""])) for other in neighbours)  # noqa: RUF071
         label = re.match(r"(?:[a-z]*[g-z][a-z]*[-_])*", name)  # as in `session-5912c7b1`, it tells nothing apart
-        length = max(shared + 1, (label.end() if label else 0) + SHORTEST_PREFIX)
-        return name if len(name) <= length + 4 else name[: length + (name[length - 1] == "-")]
+        # A version 7 UUID starts with the time, so one made later in the same minute shares its first eight digits.
+        least = TIMED_PREFIX if name[13:15] == "-7" else (label.end() if label else 0) + SHORTEST_PREFIX
+        length = max(shared + 1, least)
+        return name if len(name) <= length + 8 else name[: length + (name[length - 1] == "-")]
 
 
 def timed_steps(turn: Turn) -> Iterator[tuple[int, Step]]:

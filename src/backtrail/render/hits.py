@@ -40,11 +40,13 @@ def citation_line(citation: Citation, page: Page) -> Line:
 
 
 def deed_line(hit: Hit, page: Page, *, with_runner: bool = False) -> Line:
+    located = (pair for locator in hit.locators or () for pair in locator.items())
+    parts = [f"{unit} {span if isinstance(span, str) else '-'.join(map(str, span))}" for unit, span in located]
     notes = {
         "by shell": hit.via == "shell",
         "sub-agent": hit.subagent,
         "unconfirmed": hit.outcome == "unknown",
-        ", ".join(hit.locators[:2]): hit.locators,
+        ", ".join(parts[:2]): parts,
     }
     undone = {"failed": " failed", "rejected": " refused"}.get(hit.outcome, "")
     spans: list[Span] = ["  ", (YELLOW, when(hit.citation.at)), "  "]
@@ -58,7 +60,7 @@ def deed_line(hit: Hit, page: Page, *, with_runner: bool = False) -> Line:
 
 def request_lines(hit: Hit, page: Page) -> Iterator[Line]:
     yield from labelled("⤴", hit.asked_before, page)
-    yield from labelled("≈ offered:", hit.proposal and prose(hit.proposal), page, 3, DIM)
+    yield from labelled("≈", hit.proposal and f"offered: {prose(hit.proposal)}", page, 3, DIM)
     yield from labelled("Q", hit.citation.question or "(no prompt was logged)", page, 2)
 
 
@@ -73,8 +75,8 @@ def change_lines(hit: Hit, page: Page) -> Iterator[Line]:
 
 def reason_lines(hit: Hit, page: Page) -> Iterator[Line]:
     if hit.outcome in ("failed", "rejected"):
-        yield from labelled("objection:", hit.objection, page, 3)
-        yield from labelled("next:", hit.asked_next, page)
+        yield from labelled("!", hit.objection and f"objection: {hit.objection}", page, 3)
+        yield from labelled("!", hit.asked_next and f"asked next: {hit.asked_next}", page)
         return
     near, closing = prose(hit.about or ""), prose(hit.conclusion or "")
     yield from labelled("≈", near, page, 3, DIM)

@@ -22,7 +22,7 @@ def status_lines(status: Status, page: Page) -> Iterator[Line]:
     }
     yield from ([(DIM, f"{name:<13}"), ("", f"{value}")] for name, value in facts.items() if value)
     if not status.turns:
-        yield "No agent's logs were found. `backtrail demo` shows what answers look like."
+        yield "No agent's logs were found. `backtrail --demo` shows what answers look like."
 
 
 def memories_lines(found: Memories, page: Page) -> Iterator[Line]:

@@ -3,7 +3,7 @@ from itertools import groupby
 
 from backtrail.query.why import Why
 from backtrail.render.hits import hit_lines, session_line
-from backtrail.render.text import BOLD, DIM, Line, Page, count, wrap
+from backtrail.render.text import BOLD, DIM, Line, Page, count, quoted, wrap
 
 LEGEND = "Q asked · ⤴ asked before · Δ observed · ≈ inferred from what the agent said"
 
@@ -54,4 +54,4 @@ def _notes(found: Why, page: Page) -> Iterator[str]:
         yield f"{count(found.reads_hidden, 'turn')} only read it; {reads} shows them."
     yield LEGEND
     if shown := found.hits or found.attempts:
-        yield f"Open a turn with {page.next_step(f'recall {shown[0].citation.reference}', 'recall_turn')}."
+        yield f"Open a turn with {page.next_step(f'recall {quoted(shown[0].citation.reference)}', 'recall_turn')}."

@@ -1,0 +1,92 @@
+"""Serving the tools over standard input and output."""
+
+import sqlite3
+from typing import Any
+
+import anyio
+from mcp import types
+from mcp.server import Server
+from mcp.server.stdio import stdio_server
+
+from backtrail import __version__
+from backtrail.errors import BacktrailError
+from backtrail.keeper import Keeper
+from backtrail.machine import Machine
+from backtrail.mcp.tools import Asking, Tool, all_tools
+from backtrail.render.frame import framed, pages
+from backtrail.render.text import Page, harmless, show
+
+REPLY_BYTES = 8000
+NOTE_BYTES = 300  # kept free for a caveat, and for saying what was left out
+USUAL_LIMIT = 10
+WIDTH = 120
+INSTRUCTIONS = "History of this machine's coding-agent sessions. Check a file's history before you edit or explain it."
+READ_ONLY = types.ToolAnnotations(read_only_hint=True, open_world_hint=False)
+
+
+def serve(machine: Machine) -> None:
+    keeper, tools = Keeper(machine), all_tools()
+
+    async def list_tools(*_: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[_listing(name, tool) for name, tool in tools.items()])
+
+    async def call_tool(_: object, call: types.CallToolRequestParams) -> types.CallToolResult:
+        try:
+            if call.name not in tools:
+                raise BacktrailError(f"there is no tool {call.name!r}; the tools are {', '.join(tools)}")  # noqa: TRY301
+            text, failed = await anyio.to_thread.run_sync(_reply, keeper, tools[call.name], call.arguments or {}), False
+        except (BacktrailError, OSError, sqlite3.Error) as error:
+            text, failed = harmless(str(error)), True
+        return types.CallToolResult(content=[types.TextContent(text=text)], is_error=failed)
+
+    async def run() -> None:
+        server = Server(
+            "backtrail",
+            version=__version__,
+            instructions=INSTRUCTIONS,
+            on_list_tools=list_tools,
+            on_call_tool=call_tool,
+        )
+        async with stdio_server() as (incoming, outgoing):
+            await server.run(incoming, outgoing, server.create_initialization_options())
+
+    anyio.run(run)
+
+
+def _listing(name: str, tool: Tool) -> types.Tool:
+    schema = {"type": "object", "properties": tool.required | tool.optional, "required": list(tool.required)}
+    return types.Tool(name=name, description=tool.description, input_schema=schema, annotations=READ_ONLY)
+
+
+def _reply(keeper: Keeper, tool: Tool, given: dict[str, Any]) -> str:
+    arguments = _checked(tool, given)
+    number, machine = max(1, arguments.pop("page", 1)), keeper.machine
+    page = Page(WIDTH, machine.now(), machine.cwd, machine.home, for_agent=True)
+    with keeper.current() as (db, caveat):
+        lines = list(show(tool.answer(Asking(db, machine, page), **arguments)))
+    size = REPLY_BYTES * max(USUAL_LIMIT, arguments.get("limit", 0)) // USUAL_LIMIT
+    runs = pages(lines, size - NOTE_BYTES)
+    if number > len(runs):
+        raise BacktrailError(f"there is no page {number}; the last is {len(runs)}")
+    more = f"page: {number + 1}" if "page" in tool.optional else f"a limit above {USUAL_LIMIT}"
+    left_out = f"Page {number} of {len(runs)}; ask with {more} for the rest." if number < len(runs) else None
+    return "\n".join(filter(None, [caveat and harmless(caveat)[:200], framed(runs[number - 1]), left_out]))
+
+
+def _checked(tool: Tool, given: dict[str, Any]) -> dict[str, Any]:
+    """Models send null for what they do not need, and whole numbers as 3.0 or "3"."""
+    arguments: dict[str, Any] = {}
+    for name, schema in (tool.required | tool.optional).items():
+        if (value := given.get(name)) is None:
+            if name in tool.required:
+                raise BacktrailError(f"the argument {name!r} is missing")
+        elif schema["type"] == "number" and (digits := str(value).removesuffix(".0")).isdecimal():
+            arguments[name] = int(digits[:15])
+        elif schema["type"] == "boolean" and isinstance(value, bool):
+            arguments[name] = value
+        elif schema["type"] == "string" and type(value) in (str, int) and value in schema.get("enum", [value]):
+            arguments[name] = str(value)
+        else:
+            wanted = " or ".join(schema.get("enum", ())) or f"a {schema['type'].replace('number', 'whole number')}"
+            raise BacktrailError(f"the argument {name!r} must be {wanted}")
+    return arguments

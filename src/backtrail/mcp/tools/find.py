@@ -1,0 +1,19 @@
+from collections.abc import Iterable
+
+from backtrail.mcp.tools import NUMBER, TEXT, Asking, Tool
+from backtrail.query.find import find
+from backtrail.render.find import find_lines
+from backtrail.render.text import Line
+
+
+def answer(asking: Asking, phrase: str, limit: int = 10, **where: str) -> Iterable[Line]:
+    return find_lines(find(asking.db, phrase, within=where.get("in"), limit=limit), asking.page)
+
+
+TOOL = Tool(
+    2,
+    "Exact words in past questions, answers, material, thinking or commands.",
+    {"phrase": TEXT},
+    {"in": TEXT | {"enum": [*"qamtc", "all"]}, "limit": NUMBER},
+    answer,
+)

@@ -1,0 +1,20 @@
+from collections.abc import Iterable
+
+from backtrail.mcp.tools import NUMBER, SWITCH, TEXT, Asking, Tool
+from backtrail.query.recall import recall
+from backtrail.query.turns import split_reference
+from backtrail.render.recall import recall_lines
+from backtrail.render.text import Line
+
+
+def answer(asking: Asking, session: str, turn: int, *, full: bool = False) -> Iterable[Line]:
+    return recall_lines(recall(asking.db, split_reference(session)[0], turn), asking.page, full=full)
+
+
+TOOL = Tool(
+    3,
+    "One whole turn, from a hit's reference SESSION#TURN.",
+    {"session": TEXT, "turn": NUMBER},
+    {"full": SWITCH, "page": NUMBER},
+    answer,
+)

@@ -1,0 +1,13 @@
+from collections.abc import Iterable
+
+from backtrail.mcp.tools import TEXT, Asking, Tool
+from backtrail.query.check import check
+from backtrail.render.check import check_lines
+from backtrail.render.text import Line
+
+
+def answer(asking: Asking, path: str) -> Iterable[Line]:
+    return check_lines(check(asking.db, asking.machine, path), asking.page)
+
+
+TOOL = Tool(0, "Whether past agent sessions touched a file. Call before editing it.", {"path": TEXT}, {}, answer)
