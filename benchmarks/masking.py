@@ -17,7 +17,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from backtrail.ingest.masking import kinds_in, mask, mask_all
+from backtrail.masking.mask import kinds_in, mask, mask_all
 from support.secrets import samples, traces
 
 TURN = 100  # strings a call

@@ -10,7 +10,7 @@ import zstandard
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from backtrail.ingest.masking import kinds_in, mask, mask_all
+from backtrail.masking.mask import kinds_in, mask, mask_all
 from support.chat import Chat
 from support.secrets import fill, samples, traces
 

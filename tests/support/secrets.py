@@ -5,7 +5,7 @@ import re
 import string
 from typing import NamedTuple
 
-from backtrail.ingest.secret_rules import RULES
+from backtrail.masking.rules import RULES
 
 ALPHABETS = {"": string.ascii_letters + string.digits, "x": "0123456789abcdef", "A": string.ascii_uppercase + "234567"}
 

@@ -3,7 +3,7 @@
 import importlib
 import os
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from backtrail.events import Event
 from backtrail.formats.log import Log
@@ -30,6 +30,10 @@ class Agent(NamedTuple):
     name: str
     logs: Sequence[Logs]
     resume: Sequence[str] = ()  # the command that reopens a session, with `{id}` for its id
+    gives: Literal["speech", "edits", "outcomes"] = "outcomes"  # the most that is read; each includes those before it
+    # The reader was checked against logs that the real program wrote, against its source, or only against a fixture.
+    checked: Literal["program", "source", "fixture"] = "fixture"
+    sealed: str = ""  # why its store cannot be read, if so; it is then only reported as found
     revision: int = 1  # raise it when the reader improves, and logs that still exist are read again
     wiring: Wiring = Wiring()
 

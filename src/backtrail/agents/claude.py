@@ -38,4 +38,5 @@ AGENT = Agent(
             Wire("rules", "CLAUDE.md", RULES),
         ]
     ),
+    checked="program",
 )

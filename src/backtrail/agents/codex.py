@@ -49,4 +49,5 @@ AGENT = Agent(
     ],
     resume=("codex", "resume", "{id}"),
     wiring=Wiring(project=[MCP, Wire("rules", "AGENTS.md", RULES)]),
+    checked="program",
 )

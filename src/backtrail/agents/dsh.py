@@ -211,4 +211,5 @@ AGENT = Agent(
         Logs("${DSH_HOME:-~/.dsh}/sessions", f"**/session*.{ending}", read, recognise)
         for ending in ("jsonl", "jsonl.zstd")
     ],
+    checked="program",
 )

@@ -24,4 +24,5 @@ AGENT = Agent(
     "Pi",
     [Logs(session_folders, "**/*.jsonl", entries.read, entries.recognise)],
     resume=("pi", "--session", "{id}"),
+    checked="program",
 )

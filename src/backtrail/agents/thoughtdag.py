@@ -155,4 +155,6 @@ AGENT = Agent(
     "thoughtdag",
     "ThoughtDAG",
     [Logs(canvas_folders, f"**/*{SUFFIX}", read, recognise, holds_sessions=False)],
+    gives="speech",
+    checked="source",
 )

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from backtrail.formats.output import clip
 from backtrail.ingest.indexes import all_indexes
-from backtrail.ingest.masking import mask_all
+from backtrail.masking.mask import mask_all
 from backtrail.model import Speech, Step, Tool, Touch, Turn
 from backtrail.store import bodies
 

@@ -12,8 +12,8 @@ from typing import Any
 
 import re2
 
-from backtrail.formats.masks import kinds_in
-from backtrail.ingest.secret_rules import ANY_HINT, RULES, RULES_VERSION
+from backtrail.masking.kinds import kinds_in
+from backtrail.masking.rules import ANY_HINT, RULES, RULES_VERSION
 from backtrail.model import MASK_OPEN
 
 __all__ = ["RULES_VERSION", "kinds_in", "mask", "mask_all"]

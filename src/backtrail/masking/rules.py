@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
-from backtrail.ingest.private_keys import KEY_HINT, LANDMARK, Span, key_lines
-from backtrail.ingest.secret_values import (
+from backtrail.masking.private_keys import KEY_HINT, LANDMARK, Span, key_lines
+from backtrail.masking.values import (
     LONGEST,
     Value,
     is_bare_secret,

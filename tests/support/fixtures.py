@@ -1,0 +1,28 @@
+"""Each agent's fixture: a small store under `fixtures/<id>/home`, and what it holds in `expect.json`."""
+
+import json
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import zstandard
+
+FIXTURES = Path(__file__).parent.parent / "fixtures"
+
+
+def expected(agent):
+    return json.loads((FIXTURES / agent / "expect.json").read_text("utf-8"))
+
+
+def lay_out(home, agent):
+    """Copy the fixture into the home. `X.sql` becomes the database X, and `X.to-zstd` the compressed file X."""
+    root = FIXTURES / agent / "home"
+    for source in sorted(path for path in root.rglob("*") if path.is_file()):
+        place, content = source.relative_to(root), source.read_bytes().replace(b"{home}", str(home.path).encode())
+        if source.suffix == ".sql":
+            with closing(sqlite3.connect(home.write(place.with_suffix(""), b""))) as db:
+                db.executescript(content.decode())
+        elif source.suffix == ".to-zstd":
+            home.write(place.with_suffix(""), zstandard.compress(content))
+        else:
+            home.write(place, content)

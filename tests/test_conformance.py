@@ -1,0 +1,50 @@
+"""Every registered agent, through the same checks."""
+
+from pathlib import Path
+
+import pytest
+
+from backtrail import agents
+from support.fixtures import FIXTURES, expected, lay_out
+
+PAGES = Path(__file__).parent.parent / "docs" / "formats"
+REGISTRY = {name: agents.load(module) for name, module in agents.built_in().items()}
+CHANGES = ("edit", "write", "delete", "rename")
+
+
+def test_the_registry_the_pages_and_the_fixtures_name_the_same_agents():
+    assert {agent.id for agent in REGISTRY.values()} == set(REGISTRY)
+    assert {page.stem for page in PAGES.glob("*.md")} - {"README"} == set(REGISTRY)
+    assert {folder.name for folder in FIXTURES.iterdir()} == set(REGISTRY)
+
+
+@pytest.mark.parametrize("name", [name for name, agent in REGISTRY.items() if not agent.sealed])
+def test_an_agent_answers_with_what_its_fixture_holds(home, name):
+    lay_out(home, name)
+    facts = expected(name)
+    status = home.ask("status")
+    assert ([agent["id"] for agent in status["agents"]], status["problems"]) == ([name], 0)
+
+    def why(fact):
+        return home.ask("why", "--no-refresh", fact["path"].replace("{home}", str(home.path)))
+
+    def find(text, where):
+        return home.ask("find", "--no-refresh", "--in", where, "--", text)["hits"]
+
+    assert {fact["in"] for fact in facts["phrases"]} >= {"q"}
+    for fact in facts["phrases"]:
+        assert len(find(fact["text"], fact["in"])) == 1, fact
+    for text in facts.get("absent", []):
+        assert not find(text, "q") + find(text, "a"), text
+    for fact in facts.get("changes", []):
+        assert [hit for hit in why(fact)["hits"] if hit["op"] in CHANGES], fact
+    for fact in facts.get("attempts", []):
+        assert why(fact)["attempts"], fact
+    for fact in facts.get("commands", []):
+        turns = [home.ask("recall", hit["session"], hit["turn"]) for hit in find(fact["command"], "c")]
+        tools = [tool for turn in turns for tool in turn["tools"] if fact["command"] in (tool["command"] or "")]
+        assert fact["outcome"] in [tool["outcome"] for tool in tools], fact
+
+    claimed = REGISTRY[name].gives
+    assert bool(facts.get("changes")) == (claimed != "speech")
+    assert claimed != "outcomes" or facts.get("attempts")
