@@ -1,0 +1,110 @@
+"""Running git to read a repository, whose own settings must not get to run anything."""
+
+import os
+import subprocess
+
+from backtrail.errors import BacktrailError
+from backtrail.machine import Machine, repository_root
+
+PATIENCE = 120  # seconds
+SETTINGS = {
+    "core.fsmonitor": "false",
+    "core.hooksPath": os.devnull,
+    "core.quotePath": "false",
+    "diff.autoRefreshIndex": "false",
+    "diff.relative": "false",
+    "diff.suppressBlankEmpty": "false",
+    "log.showSignature": "false",
+    "log.showRoot": "true",
+    "log.follow": "false",
+    "i18n.logOutputEncoding": "UTF-8",
+}
+ENVIRONMENT = {
+    "GIT_ALLOW_PROTOCOL": "",  # a partial clone would fetch what it lacks
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_LITERAL_PATHSPECS": "1",
+    "GIT_OPTIONAL_LOCKS": "0",
+    "LC_ALL": "C",
+}
+PLAIN_DIFF = (
+    "--no-ext-diff",
+    "--no-textconv",
+    "--no-color",
+    "--ignore-submodules",
+    "--src-prefix=a/",
+    "--dst-prefix=b/",
+)
+
+
+class GitError(BacktrailError):
+    """Git is missing, or could not answer."""
+
+
+class Git:
+    """The repository that `folder` lies in; by default, the working folder's."""
+
+    def __init__(self, machine: Machine, folder: str | None = None) -> None:
+        folder = folder or machine.cwd
+        if not (root := repository_root(folder)):
+            raise GitError(f"{folder} is not in a git repository; run this inside one")
+        self.root = root
+        # Inside a git hook, these variables would point at another repository or index.
+        inherited = {name: value for name, value in machine.environ.items() if name[:4] != "GIT_" or "CONFIG" in name}
+        self.environ = inherited | ENVIRONMENT
+
+    def run(self, command: str, *args: str, stdin: str = "") -> str:
+        """What a command prints. Pass revisions as `commit` or `commits` returned them, and paths after `--`."""
+        settings = SETTINGS
+        if command in ("diff", "diff-index", "diff-files", "status", "blame", "ls-files"):
+            settings = settings | self._without_filters()
+        if command in ("diff", "diff-index", "diff-files", "diff-tree", "log", "show"):
+            args = (*PLAIN_DIFF, *args)
+        elif command == "blame":
+            args = ("--no-textconv", *args)
+        environ = self.environ | {"GIT_CONFIG_COUNT": str(len(settings))}
+        for number, (key, value) in enumerate(settings.items()):
+            environ |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+        call = ["git", "--no-pager", "-C", self.root, command, *args]
+        try:
+            done = subprocess.run(
+                call, input=os.fsencode(stdin), capture_output=True, env=environ, timeout=PATIENCE, check=False
+            )
+        except FileNotFoundError:
+            raise GitError("git is not on the PATH; install it to ask about commits and diffs") from None
+        except subprocess.TimeoutExpired:
+            raise GitError(f"git {command} took over {PATIENCE} seconds; ask about less at once") from None
+        if done.returncode:
+            complaint = done.stderr.decode(errors="replace").strip().partition("\n")[0].removeprefix("fatal: ")
+            raise GitError(f"git {command} failed: {complaint or f'exit code {done.returncode}'}")
+        return done.stdout.decode(errors="replace")
+
+    def commit(self, revision: str) -> str | None:
+        """The full hash of the commit that a person named, if there is one."""
+        if not revision.isprintable():
+            return None
+        # Twice, because a suffix would become part of the words in `:/words`.
+        for suffix in ("", "^{commit}"):
+            answer = self.run("cat-file", "--batch-check=%(objectname)", stdin=f"{revision}{suffix}\n").strip()
+            if not answer.isalnum():
+                return None
+            revision = answer
+        return revision
+
+    def commits(self, revision: str, most: int) -> list[str]:
+        """The hash of one commit, or those of a range (`A..B`, `A...B`), newest first."""
+        if single := self.commit(revision):
+            return [single]
+        dots = "..." if "..." in revision else ".."
+        ends = [self.commit(end or "HEAD") for end in revision.split(dots)]
+        if len(ends) != 2 or not all(ends):
+            raise GitError(f"{revision!r} is not a commit or a range in {self.root}; `git log --oneline` lists them")
+        found = self.run("rev-list", f"--max-count={most + 1}", dots.join(map(str, ends)), "--").split()
+        if len(found) > most:
+            raise GitError(f"{revision} holds over {most:,} commits; name a shorter range")
+        return found
+
+    def _without_filters(self) -> dict[str, str]:
+        """Settings that switch off the programs through which git would pass working files."""
+        keys = self.run("config", "--list", "--name-only", "-z").split("\0")
+        drivers = {key.rpartition(".")[0] for key in keys if key.startswith("filter.")}
+        return {f"{driver}.{key}": "" for driver in drivers for key in ("clean", "smudge", "process", "required")}
