@@ -21,6 +21,8 @@ class History:
         if not is_prepared(self.db):
             with WriterLock(self.machine.store):
                 self._prepare()
+        if chosen := self.machine.environ.get("BACKTRAIL_STORES"):
+            self._check_stores({name.strip() for name in chosen.split(",")})
 
     def refresh(self, *, wait: bool = True, progress: Progress | None = None) -> int:
         """Read the logs that have changed, and return how many there were.
@@ -66,6 +68,14 @@ class History:
             from backtrail.ingest.derived import prepare
 
             prepare(self.db)
+
+    def _check_stores(self, chosen: set[str]) -> None:
+        """An unknown id stops a command even if it would not refresh."""
+        if not chosen <= {name for (name,) in self.db.execute("SELECT id FROM agent")}:
+            from backtrail.ingest.discovery import chosen_agents
+            from backtrail.scout import Scout
+
+            chosen_agents(Scout(self.machine))
 
     def _version(self) -> int:
         """Changes when another connection commits."""

@@ -4,7 +4,7 @@ import fnmatch
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from backtrail.machine import Machine, settled_stamp
@@ -12,11 +12,14 @@ from backtrail.machine import Machine, settled_stamp
 EDITORS = ("Code", "Code - Insiders", "VSCodium", "Cursor", "Windsurf")
 INNERMOST_VARIABLE = re.compile(r"\$\{(\w+)(?::-([^${}]*))?\}")
 UNSET = "\0"
+IN_PROJECTS = "<project>"
 
 
 class Scout:
-    def __init__(self, machine: Machine) -> None:
-        self.machine = machine
+    def __init__(self, machine: Machine, projects: Callable[[], list[str]] = list) -> None:
+        self.machine, self.projects = machine, projects
+        self.in_projects: set[str] = set()  # the places within a project that were looked at
+        self.unreadable: dict[str, str] = {}
         self.variables: dict[str, str | None] = {}
         self.stamps: dict[str, int] = {}
 
@@ -54,8 +57,11 @@ class Scout:
         """The folders that a template names; none if it needs a variable that is not set.
 
         A template may hold `~`, `${NAME}`, `${NAME:-default}`, `<app>` (this system's folder for application
-        data) and `<code>` (the `User` folder of each editor built on VS Code).
+        data) and `<code>` (the `User` folder of each editor built on VS Code). `<project>`, alone, is the current
+        project and each that other logs name.
         """
+        if template == IN_PROJECTS:
+            return self.projects()
         if "<code>" in template:
             return [path for name in EDITORS for path in self.expand(template.replace("<code>", f"<app>/{name}/User"))]
         app = {"darwin": "~/Library/Application Support", "win32": "${APPDATA:-~/AppData/Roaming}"}
@@ -92,7 +98,9 @@ class Scout:
     def _entries(self, folder: str) -> list[os.DirEntry[str]]:
         try:
             return sorted(os.scandir(folder), key=lambda entry: entry.name) if self.watch(folder) else []
-        except OSError:
+        except OSError as error:
+            if not isinstance(error, NotADirectoryError | FileNotFoundError):
+                self.unreadable[folder] = error.strerror or str(error)
             return []
 
 

@@ -23,6 +23,7 @@ class Logs(NamedTuple):
     recognise: Callable[[bytes], bool] | None = None
     # Memories and canvases have variables of their own, so those that relocate sessions leave them be.
     holds_sessions: bool = True
+    gives_turns: bool = True  # false for a file of titles, so that `doctor` does not take it for a changed format
 
 
 class Agent(NamedTuple):

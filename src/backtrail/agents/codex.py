@@ -44,7 +44,7 @@ AGENT = Agent(
             for ending in ("jsonl", "jsonl.zst")
         ),
         Logs(f"{HOME}/sessions", "rollout-*.json", rollouts.read_document),
-        Logs(HOME, "session_index.jsonl", read_titles),
+        Logs(HOME, "session_index.jsonl", read_titles, gives_turns=False),
         *(Logs(find_memories, pattern, read_notes, holds_sessions=False) for pattern in MEMORIES),
     ],
     resume=("codex", "resume", "{id}"),

@@ -1,15 +1,16 @@
 """Which agents to read, and which files are each one's."""
 
 import os
-from collections.abc import Iterable, Iterator
-from functools import lru_cache
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, lru_cache
 
 from backtrail import agents
 from backtrail.agents import Agent, Logs
 from backtrail.errors import BacktrailError
 from backtrail.formats.log import Log
-from backtrail.machine import stamp
-from backtrail.scout import Scout
+from backtrail.machine import Machine, repository_root, stamp
+from backtrail.scout import IN_PROJECTS, Scout
 
 HEAD = 64 * 1024
 
@@ -23,6 +24,21 @@ def chosen_agents(scout: Scout) -> dict[str, str]:
             f"BACKTRAIL_STORES names an unknown agent, {unknown[0]}; `backtrail sources` lists the ids"
         )
     return {name: module for name, module in known.items() if not wanted or name in wanted}
+
+
+def known_projects(db: sqlite3.Connection, machine: Machine) -> Callable[[], list[str]]:
+    """Finds, when first called, the current project and those that sessions were held in. The disk is not crawled."""
+
+    @cache
+    def projects() -> list[str]:
+        named = db.execute("SELECT DISTINCT cwd FROM session WHERE cwd IS NOT NULL AND machine IS NULL")
+        folders = {
+            machine.cwd,
+            *(os.path.normpath(cwd) for (cwd,) in named if os.path.isabs(cwd) and os.path.isdir(cwd)),
+        }
+        return sorted(folders | {root for folder in folders if (root := repository_root(folder))})
+
+    return projects
 
 
 def discover(agent: Agent, scout: Scout) -> dict[str, int]:
@@ -66,6 +82,8 @@ def _files(agent: Agent, logs: Logs, scout: Scout) -> Iterator[str]:
             return
     # The variable may name the folder that holds the logs, or one above it.
     moved = logs.holds_sessions and scout.env(root_variable(agent))
+    if logs.root == IN_PROJECTS and not moved:
+        scout.in_projects.add(logs.pattern)
     for root in roots_of(agent, logs, scout):
         if moved and os.path.isfile(root):
             yield root

@@ -3,8 +3,9 @@
 import os
 import sqlite3
 
-from backtrail.ingest.reading import UNREAD, Job, Reading
-from backtrail.machine import Machine, stamp
+from backtrail.ingest.reading import UNREAD, Job, Reading, Settings
+from backtrail.machine import stamp
+from backtrail.masking.mask import mask
 from backtrail.scout import Scout
 
 SCHEMA = """
@@ -16,6 +17,7 @@ CREATE TABLE log (
     path BLOB NOT NULL,
     bookmark TEXT,
     memo TEXT,
+    gave_turns INTEGER NOT NULL DEFAULT 0,
     UNIQUE (agent, path)
 );
 CREATE TABLE log_session (log INTEGER NOT NULL, session INTEGER NOT NULL, PRIMARY KEY (log, session)) WITHOUT ROWID;
@@ -24,7 +26,9 @@ CREATE TABLE problem (log INTEGER NOT NULL, line INTEGER, kind TEXT, detail TEXT
 CREATE INDEX problem_log ON problem (log);
 CREATE TABLE watched_path (path BLOB NOT NULL, stamp INTEGER NOT NULL, agent TEXT NOT NULL, log INTEGER NOT NULL);
 CREATE INDEX watched_path_log ON watched_path (log, agent);
-CREATE TABLE watched_variable (agent TEXT NOT NULL, name TEXT NOT NULL, value BLOB)
+CREATE TABLE watched_variable (agent TEXT NOT NULL, name TEXT NOT NULL, value BLOB);
+CREATE TABLE watched_in_project (agent TEXT NOT NULL, place TEXT NOT NULL);
+CREATE TABLE surveyed_folder (path TEXT PRIMARY KEY) WITHOUT ROWID
 """
 NO_LOG = 0  # for a watched folder, or a file that says where logs are
 
@@ -43,8 +47,15 @@ class Ledger:
     def keep_agents(self, agents: list[str]) -> None:
         """Stop watching the others. Their logs keep their bookmarks."""
         others = f"NOT IN ({','.join('?' * len(agents))})"
-        self.db.execute(f"DELETE FROM watched_path WHERE agent {others}", agents)
-        self.db.execute(f"DELETE FROM watched_variable WHERE agent {others}", agents)
+        for table in ("watched_path", "watched_variable", "watched_in_project"):
+            self.db.execute(f"DELETE FROM {table} WHERE agent {others}", agents)
+
+    def agents_in_projects(self) -> set[str]:
+        """Those that keep logs inside projects, if sessions have named a new folder since this was last asked."""
+        new = "INSERT OR IGNORE INTO surveyed_folder SELECT cwd FROM session WHERE cwd NOT IN surveyed_folder"
+        if self.db.execute(new).rowcount:
+            return {agent for (agent,) in self.db.execute("SELECT agent FROM watched_in_project")}
+        return set()
 
     def note_survey(self, agent: str, scout: Scout, found: dict[str, int]) -> None:
         """Record where an agent's logs were looked for, and the kind of each that was found."""
@@ -54,6 +65,8 @@ class Ledger:
             (agent, name, None if value is None else os.fsencode(value)) for name, value in scout.variables.items()
         ]
         db.executemany("INSERT INTO watched_variable VALUES (?, ?, ?)", values)
+        db.execute("DELETE FROM watched_in_project WHERE agent = ?", (agent,))
+        db.executemany("INSERT INTO watched_in_project VALUES (?, ?)", [(agent, place) for place in scout.in_projects])
         db.execute("DELETE FROM watched_path WHERE log = ? AND agent = ?", (NO_LOG, agent))
         self._watch(agent, NO_LOG, scout.stamps)
         known = (
@@ -91,7 +104,7 @@ class Ledger:
     def unread(self) -> set[int]:
         return {log for (log,) in self.db.execute("SELECT log FROM watched_path WHERE stamp = ? AND log", (UNREAD,))}
 
-    def job(self, log: int, machine: Machine, seconds: float) -> Job | None:
+    def job(self, log: int, settings: Settings) -> Job | None:
         """None if the log is gone or no longer watched."""
         sql = """SELECT agent, module, kind, path, bookmark, memo FROM log JOIN agent ON agent.id = log.agent
                  WHERE log.id = ?"""
@@ -107,11 +120,14 @@ class Ledger:
         except OSError:
             size = 0  # the reading will name the cause
         stamps = {os.fsdecode(each): known for each, known in watched}
-        return Job(log, agent, module, kind, os.fsdecode(path), size, machine.home, stamps, bookmark, memo, seconds)
+        return Job(log, agent, module, kind, os.fsdecode(path), size, settings, stamps, bookmark, memo)
 
     def note_reading(self, reading: Reading, sessions: list[int]) -> None:
         db, log = self.db, reading.job.log
-        db.execute("UPDATE log SET bookmark = ?, memo = ? WHERE id = ?", (reading.bookmark, reading.memo, log))
+        # A reader's state can quote its log. Without it the log is merely read from the top.
+        notes = [note if note and mask(note) == note else None for note in (reading.bookmark, reading.memo)]
+        update = "UPDATE log SET bookmark = ?, memo = ?, gave_turns = gave_turns OR ? WHERE id = ?"
+        db.execute(update, (*notes, reading.gave_turns, log))
         db.executemany("INSERT OR IGNORE INTO log_session VALUES (?, ?)", [(log, session) for session in sessions])
         outdated = "line > ?2 OR ?2 = 0 OR kind NOT IN ('bad-record', 'unknown-kind')"
         db.execute(f"DELETE FROM problem WHERE log = ?1 AND ({outdated})", (log, reading.from_line))

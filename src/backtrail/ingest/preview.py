@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from backtrail import agents
 from backtrail.errors import BacktrailError, NotFoundError
+from backtrail.ingest.batches import read_to_the_end
 from backtrail.ingest.discovery import chosen_agents, identify
-from backtrail.ingest.reading import Job, read
+from backtrail.ingest.reading import Job, Settings
 from backtrail.machine import Machine
 from backtrail.model import Turn
 from backtrail.scout import Scout
@@ -22,10 +23,9 @@ def preview(path: str, machine: Machine) -> Iterator[tuple[str, str, Turn]]:
     if not found:
         raise NotFoundError(f"{path} is not a session of any known agent")
     agent, kind = found
-    job = Job(0, agent.id, modules[agent.id], kind, path, os.path.getsize(path), machine.home, {}, None, None, 600)
+    job = Job(0, agent.id, modules[agent.id], kind, path, os.path.getsize(path), Settings.of(machine), {}, None, None)
     held: list[tuple[list[int], tuple[str, str, Turn]]] = []
-    while True:
-        reading = read(job)
+    for [reading] in read_to_the_end([job]):
         turns = [
             (each.sighting.marks, (agent.id, each.sighting.session, bodies.unpack(each.body))) for each in reading.turns
         ]
@@ -33,7 +33,4 @@ def preview(path: str, machine: Machine) -> Iterator[tuple[str, str, Turn]]:
         again = {marks[0] for marks, _ in turns}
         yield from (turn for marks, turn in held if marks[0] not in again)
         held = turns
-        if not reading.more:
-            break
-        job = job._replace(stamps=reading.stamps, bookmark=reading.bookmark, memo=reading.memo)
     yield from (turn for _, turn in held)

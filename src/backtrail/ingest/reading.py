@@ -2,23 +2,40 @@
 
 import json
 import os
+import time
 import zlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from backtrail import agents
+from backtrail.errors import BacktrailError
 from backtrail.events import Event, Problem
 from backtrail.formats.log import MEGABYTE, Checkpoint, Log, RefusedError
+from backtrail.ingest.exclusions import Exclusions, covers, read_exclusions, touches_any
 from backtrail.ingest.records import SessionRecord, Sighting, TurnRecord, masked_session, storable, turn_record
 from backtrail.ingest.turns import Context, Restart, TurnBuilder
-from backtrail.machine import settled_stamp, stamp
+from backtrail.machine import Machine, settled_stamp, stamp
 from backtrail.model import Turn
 
 UNREAD = -1  # a stamp that matches no file
 LARGEST_SHARE = 48 * MEGABYTE  # of a log, read in one go; bounds what is held in memory
 CHECKED_ENDS = 4 * MEGABYTE
 MOST_NAMED_LINES = 50
+
+
+class Settings(NamedTuple):
+    home: str
+    seconds: float  # that one store may take
+    exclusions: Exclusions
+
+    @classmethod
+    def of(cls, machine: Machine) -> "Settings":
+        try:
+            seconds = float(machine.environ.get("BACKTRAIL_STORE_TIMEOUT") or 600)
+        except ValueError:
+            raise BacktrailError("BACKTRAIL_STORE_TIMEOUT is not a number; give it in seconds") from None
+        return cls(machine.home, seconds, read_exclusions(machine))
 
 
 class Job(NamedTuple):
@@ -28,11 +45,10 @@ class Job(NamedTuple):
     kind: int  # which of the agent's `logs` it is
     path: str
     size: int
-    home: str
+    settings: Settings
     stamps: dict[str, int]  # of the log and its companions, when last read
     bookmark: str | None  # where the last reading left off
     memo: str | None  # what the reader asked to be told next time
-    seconds: float
 
 
 class Reading(NamedTuple):
@@ -45,6 +61,12 @@ class Reading(NamedTuple):
     bookmark: str | None
     memo: str | None
     more: bool  # it stopped early, and another job must go on from here
+    gave_turns: bool  # whether or not they were excluded
+    seconds: float  # that it took
+
+    def rest(self) -> Job:
+        settings = self.job.settings._replace(seconds=self.job.settings.seconds - self.seconds)
+        return self.job._replace(settings=settings, stamps=self.stamps, bookmark=self.bookmark, memo=self.memo)
 
 
 def read_all(jobs: list[Job]) -> list[Reading]:
@@ -52,18 +74,26 @@ def read_all(jobs: list[Job]) -> list[Reading]:
 
 
 def read(job: Job) -> Reading:
-    own_stamp = settled_stamp(job.path)
+    began, own_stamp = time.monotonic(), settled_stamp(job.path)
     start = _restart(job)
-    log = Log(job.path, start.checkpoint if start else None, memo=json.loads(job.memo or "null"), seconds=job.seconds)
+    log = Log(
+        job.path, start.checkpoint if start else None, memo=json.loads(job.memo or "null"), seconds=job.settings.seconds
+    )
     turns: list[TurnRecord] = []
     problems: list[tuple[int, Problem]] = []
 
     def finished(sighting: Sighting, weight: int, turn: Turn) -> None:
-        turns.append(turn_record(sighting, weight, turn))
+        excluded = job.settings.exclusions
+        session = builder.context.session
+        if not (excluded and (covers(excluded, session.cwd) or touches_any(excluded, turn))):
+            turns.append(turn_record(sighting, weight, turn))
 
-    builder = TurnBuilder(log, job.agent, job.home, start, finished)
+    def reader(log: Log) -> Iterable[Event]:
+        return agents.load(job.module).logs[job.kind].read(log)  # a plug-in may have gone since it was surveyed
+
+    builder = TurnBuilder(log, job.agent, job.settings.home, start, finished)
     enough = log.start.offset + LARGEST_SHARE
-    for event in events_of(log, agents.load(job.module).logs[job.kind].read):
+    for event in events_of(log, reader):
         if isinstance(event, Problem):
             problems.append((log.line, event))
             continue
@@ -85,6 +115,8 @@ def read(job: Job) -> Reading:
         _bookmark(job, point) if point else None,
         None if log.memo is None else json.dumps(log.memo),
         log.more,
+        any(each.asked for each in builder.contexts.values()),
+        time.monotonic() - began,
     )
 
 

@@ -26,11 +26,17 @@ def staleness(db: sqlite3.Connection, machine: Machine) -> Staleness:
         for agent, name, value in variables
         if machine.environ.get(name) != (None if value is None else os.fsdecode(value))
     }
-    for path, known, agent, log in db.execute("SELECT path, stamp, agent, log FROM watched_path").fetchall():
-        if stamp(path) != known:
+    for path, last, agent, log in db.execute("SELECT path, stamp, agent, log FROM watched_path").fetchall():
+        if stamp(path) != last:
             if log:
                 found.logs.add(log)
             else:
+                found.agents.add(agent)
+    known = "SELECT 1 FROM log JOIN watched_path ON watched_path.log = log.id WHERE log.agent = ? AND log.path = ?"
+    here = {machine.cwd, machine.project}
+    for agent, place in db.execute("SELECT agent, place FROM watched_in_project").fetchall():
+        for path in (os.path.join(folder, *place.split("/")) for folder in here):
+            if os.path.isfile(path) and not db.execute(known, (agent, os.fsencode(path))).fetchone():
                 found.agents.add(agent)
     found.everything = not variables or SETTINGS in found.agents
     return found

@@ -1,0 +1,24 @@
+"""Say what could not be read, and what to do about it."""
+
+from backtrail.cli.app import App
+from backtrail.cli.options import READING, Args, Option
+
+GROUP = ("archive", 3)
+EXAMPLES = ["doctor", "doctor --deep"]
+OPTIONS = [Option("--deep", "read every log again, and prove the archive against it; exit 2 if it differs"), *READING]
+
+
+def run(args: Args, app: App) -> int:
+    from backtrail.doctor.report import examine
+    from backtrail.render.doctor import doctor_lines
+
+    if not args.no_refresh:
+        app.history.look_again()
+    report = examine(app.current(), app.machine, deep=args.deep)
+    app.answer(report, doctor_lines)
+    if report.deep and not report.deep.ok:
+        app.notice(
+            "backtrail: the archive differs from the logs; run `backtrail purge --cache`, then `backtrail index`"
+        )
+        return 2
+    return 0

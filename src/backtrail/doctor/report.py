@@ -1,0 +1,17 @@
+import sqlite3
+from typing import NamedTuple
+
+from backtrail.doctor.proof import Proof, prove
+from backtrail.doctor.sources import Store, stores
+from backtrail.ingest.exclusions import read_exclusions
+from backtrail.machine import Machine
+
+
+class Report(NamedTuple):
+    stores: list[Store]
+    excluded: list[str]
+    deep: Proof | None
+
+
+def examine(db: sqlite3.Connection, machine: Machine, *, deep: bool = False) -> Report:
+    return Report(stores(db, machine), list(read_exclusions(machine)), prove(db, machine) if deep else None)

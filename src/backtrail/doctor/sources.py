@@ -1,0 +1,90 @@
+"""For each agent: where its logs were looked for, what was found, and what could not be read."""
+
+import os
+import sqlite3
+from typing import NamedTuple
+
+from backtrail import agents
+from backtrail.agents import Agent
+from backtrail.ingest.discovery import chosen_agents, discover, known_projects, root_variable, roots_of
+from backtrail.machine import Machine
+from backtrail.scout import Scout
+
+REPORT = "upgrade backtrail, or report it"
+REMEDIES = {
+    "bad-record": "only that record is lost; nothing needs doing unless there are many",
+    "unknown-kind": f"the rest is read; if turns are missing, {REPORT}",
+    "no-turns": f"harmless if nothing was asked in it; otherwise the format has changed: {REPORT}",
+    "unreadable": "check its permissions, or close the program that holds it, then run `backtrail index`",
+    "timed-out": "raise BACKTRAIL_STORE_TIMEOUT and run `backtrail index`",
+    "refused": "it is past a limit that no real log reaches; remove the file if it is not one",
+    "sealed": "none; backtrail extracts no keys",
+    "broken-reader": "upgrade or remove the package that adds this agent",
+}
+
+
+class Trouble(NamedTuple):
+    kind: str
+    path: str | None
+    line: int | None
+    detail: str
+    times: int
+    remedy: str
+
+
+class Store(NamedTuple):
+    id: str
+    name: str
+    readable: bool
+    enabled: bool  # not left out by BACKTRAIL_STORES
+    roots: list[str]
+    variable: str  # says where its logs are
+    found: bool
+    files: int
+    sessions: int
+    turns: int
+    problems: list[Trouble]
+
+
+def stores(db: sqlite3.Connection, machine: Machine) -> list[Store]:
+    enabled, projects = chosen_agents(Scout(machine)), known_projects(db, machine)
+    found = []
+    for name, module in agents.registry().items():
+        try:
+            found.append(_store(db, agents.load(module), Scout(machine, projects), enabled=name in enabled))
+        except Exception as error:  # noqa: BLE001 - another package's reader can fail in any way
+            broken = _trouble("broken-reader", None, None, f"{type(error).__name__}: {error}")
+            found.append(Store(name, name, False, name in enabled, [], "", False, 0, 0, 0, [broken]))
+    return found
+
+
+def _store(db: sqlite3.Connection, agent: Agent, scout: Scout, *, enabled: bool) -> Store:
+    files = discover(agent, scout) if enabled else {}
+    roots = list(dict.fromkeys(root for logs in agent.logs for root in roots_of(agent, logs, scout)))
+    totals = """SELECT count(DISTINCT session), count(*) FROM session JOIN place ON place.session = session.id
+                WHERE agent = ? AND kind != 'memory' AND head = turn"""
+    sessions, turns = db.execute(totals, (agent.id,)).fetchone()
+    if agent.sealed:
+        problems = [_trouble("sealed", next(iter(files)), None, agent.sealed, len(files))] if files else []
+    else:
+        problems = [_trouble("unreadable", folder, None, why) for folder, why in scout.unreadable.items()]
+        problems += _troubles(db, agent, files)
+    where = (roots, root_variable(agent), bool(files), len(files))
+    return Store(agent.id, agent.name, not agent.sealed, enabled, *where, sessions, turns, problems)
+
+
+def _troubles(db: sqlite3.Connection, agent: Agent, files: dict[str, int]) -> list[Trouble]:
+    noted = """SELECT problem.kind, path, nullif(min(line), 0), detail, sum(count)
+               FROM problem JOIN log ON log.id = problem.log WHERE agent = ?
+               GROUP BY path, problem.kind, detail, iif(problem.kind = 'bad-record', line, 0) ORDER BY path, 3"""
+    found = [_trouble(kind, os.fsdecode(path), *rest) for kind, path, *rest in db.execute(noted, (agent.id,))]
+    explained = {trouble.path for trouble in found if trouble.kind not in ("bad-record", "unknown-kind")}
+    for (spelled,) in db.execute("SELECT path FROM log WHERE agent = ? AND NOT gave_turns ORDER BY path", (agent.id,)):
+        if (path := os.fsdecode(spelled)) in files and path not in explained:
+            logs = agent.logs[files[path]]
+            found += [_trouble("no-turns", path, None, "gave no turn")] * (logs.holds_sessions and logs.gives_turns)
+    return [trouble for trouble in found if trouble.path in files]
+
+
+def _trouble(kind: str, path: str | None, line: int | None, detail: str, times: int = 1) -> Trouble:
+    return Trouble(kind, path, line, detail, times, REMEDIES[kind])

@@ -1,0 +1,40 @@
+"""Sharing out logs to be read."""
+
+from collections.abc import Iterator
+
+from backtrail.formats.log import MEGABYTE
+from backtrail.ingest.reading import Job, Reading, read_all
+
+BATCH = 8 * MEGABYTE
+WORTH_PARALLEL = 32 * MEGABYTE
+LEAST_COST = 16 * 1024  # opening a small log takes as long as reading this much
+
+
+def read_to_the_end(jobs: list[Job]) -> Iterator[list[Reading]]:
+    """The readings, a batch at a time. A long log comes in several, each going on from the one before."""
+    while jobs:
+        unfinished = []
+        for readings in _read(jobs):
+            unfinished += [reading.rest() for reading in readings if reading.more]
+            yield readings
+        jobs = unfinished
+
+
+def cost(job: Job) -> int:
+    return LEAST_COST if job.bookmark or job.memo else max(job.size, LEAST_COST)
+
+
+def _read(jobs: list[Job]) -> Iterator[list[Reading]]:
+    batches: list[list[Job]] = []
+    room = 0
+    for job in jobs:
+        if room <= 0:
+            batches.append([])
+            room = BATCH
+        batches[-1].append(job)
+        room -= cost(job)
+    if len(batches) == 1 or sum(map(cost, jobs)) < WORTH_PARALLEL:
+        return map(read_all, batches)
+    from backtrail.ingest.workers import read_in_parallel
+
+    return read_in_parallel(batches)

@@ -1,0 +1,39 @@
+"""Looking for the logs of agents whose folders or variables have changed, and noting them in the ledger."""
+
+import sqlite3
+
+from backtrail import agents
+from backtrail.ingest.discovery import chosen_agents, discover, known_projects
+from backtrail.ingest.exclusions import config_path
+from backtrail.ingest.ledger import Ledger
+from backtrail.ingest.reading import Settings
+from backtrail.ingest.records import mark
+from backtrail.machine import Machine
+from backtrail.scout import Scout
+from backtrail.store.freshness import SETTINGS
+
+READING_REVISION = 1  # raise it when code that all readers share improves, and every log is read again
+
+
+def survey(db: sqlite3.Connection, machine: Machine, settings: Settings, names: set[str] | None) -> None:
+    """Survey the agents with these ids, or with None all that are to be read."""
+    ledger, projects = Ledger(db), known_projects(db, machine)
+    if names is None:
+        general = Scout(machine)
+        general.watch(config_path(machine))
+        general.env("USERPROFILE" if machine.platform == "win32" else "HOME")
+        modules = chosen_agents(general)
+        ledger.keep_agents(list(modules))
+        ledger.note_survey(SETTINGS, general, {})
+    else:
+        modules = {name: module for name, module in db.execute("SELECT id, module FROM agent") if name in names}
+    for name, module in modules.items():
+        scout = Scout(machine, projects)
+        try:
+            agent = agents.load(module)
+            found = {} if agent.sealed else discover(agent, scout)
+        except Exception:  # noqa: BLE001 - one broken reader must not stop the rest; `doctor` names it
+            ledger.note_survey(name, Scout(machine), {})
+        else:
+            ledger.note_agent(name, module, f"{READING_REVISION} {agent.revision} {mark(*settings.exclusions)}")
+            ledger.note_survey(name, scout, found)

@@ -1,0 +1,78 @@
+from collections.abc import Iterator
+
+from backtrail.doctor.proof import Proof
+from backtrail.doctor.report import Report
+from backtrail.doctor.sources import Store, Trouble
+from backtrail.render.text import BOLD, DIM, GREEN, RED, YELLOW, Line, Page, count, labelled, wrap
+
+MOST_SHOWN = 3
+HEADINGS = {
+    "bad-record": "damaged record",
+    "unknown-kind": "unknown record",
+    "no-turns": "empty log",
+    "unreadable": "unreadable place",
+    "timed-out": "timed-out store",
+    "refused": "refused file",
+    "sealed": "sealed file",
+    "broken-reader": "broken reader",
+}
+
+
+def sources_lines(report: Report, page: Page, *, every: bool = False, troubles: bool = False) -> Iterator[Line]:
+    shown = [store for store in report.stores if every or store.found or store.sessions or store.problems]
+    for store in shown:
+        yield [(BOLD, f"{store.id:<14}"), _tally(store)]
+        yield from ([(DIM, f"  {page.path(root)}")] for root in store.roots[: None if every else MOST_SHOWN])
+        if troubles:
+            yield from _trouble_lines(store.problems, page)
+    if not shown:
+        yield "No agent's logs were found. BACKTRAIL_<ID>_ROOT says where an agent's are."
+    if absent := [store.id for store in report.stores if store not in shown]:
+        yield ""
+        yield from ([(DIM, line)] for line in wrap(f"Not found: {', '.join(absent)}.", page.width, len(absent)))
+        yield [(DIM, "`backtrail sources --all` shows where each was looked for.")]
+    if report.excluded:
+        yield f"Excluded: {', '.join(map(page.path, report.excluded))}"
+    if not troubles and any(store.problems for store in shown):
+        yield "Not everything could be read; `backtrail doctor` says what and why."
+
+
+def doctor_lines(report: Report, page: Page) -> Iterator[Line]:
+    yield from sources_lines(report, page, troubles=True)
+    if not any(store.problems for store in report.stores):
+        yield [(GREEN, "Every log that was found could be read.")]
+    if report.deep:
+        yield from _proof_lines(report.deep)
+
+
+def _tally(store: Store) -> str:
+    if not store.enabled:
+        return "left out by BACKTRAIL_STORES"
+    if not (store.found or store.sessions):
+        return "not found"
+    held = f"{count(store.sessions, 'session')}, {count(store.turns, 'turn')}" if store.readable else "unreadable"
+    return f"{count(store.files, 'file')}, {held}"
+
+
+def _trouble_lines(troubles: list[Trouble], page: Page) -> Iterator[Line]:
+    for kind, heading in HEADINGS.items():
+        if found := [trouble for trouble in troubles if trouble.kind == kind]:
+            yield [(YELLOW, f"  {count(sum(trouble.times for trouble in found), heading)}")]
+            for trouble in found[:MOST_SHOWN]:
+                place = (
+                    f"{page.path(trouble.path)}{f':{trouble.line}' if trouble.line else ''}: " if trouble.path else ""
+                )
+                yield f"    {place}{trouble.detail}"
+            if len(found) > MOST_SHOWN:
+                yield [(DIM, f"    and {len(found) - MOST_SHOWN:,} more; --json lists them")]
+            yield from labelled("Remedy:", found[0].remedy, page, 3, indent=4)
+
+
+def _proof_lines(proof: Proof) -> Iterator[Line]:
+    if proof.ok:
+        yield [
+            (GREEN, f"The archive holds all {count(proof.turns, 'turn')} of {count(proof.logs, 'log')}, and is sound.")
+        ]
+    else:
+        yield [(RED, "The archive does not agree with the logs:")]
+        yield from (f"  {fault}" for fault in proof.faults)
