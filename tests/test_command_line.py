@@ -1,0 +1,52 @@
+import json
+import subprocess
+
+import pytest
+
+from backtrail.cli.options import command_names
+from support.chat import Chat
+from support.home import BACKTRAIL
+
+WRONG = [["whyy"], ["why"], ["why", "a", "--limit", "x"], ["why", "a", "--since", "soon"], ["find", " "], ["why", ""]]
+
+
+@pytest.mark.parametrize("call", WRONG)
+def test_a_wrong_call_gets_one_line_and_exit_two(home, call):
+    ran = home.run(*call)
+    assert (ran.exit_code, ran.stdout, len(ran.stderr.splitlines())) == (2, "", 1)
+
+
+@pytest.mark.parametrize("name", command_names())
+def test_every_command_is_in_the_overview_and_has_help_with_examples(home, name):
+    assert f"\n  {name} " in home.run("--help").stdout
+    assert f"  backtrail {name}" in home.run(name, "--help").stdout
+
+
+@pytest.mark.parametrize("call", [["why", "a.py"], ["find", "x"], ["status"], ["memories"], ["recall", "x#0"]])
+def test_json_is_one_object_even_with_no_history(home, call):
+    assert json.loads(home.run(*call, "--json").stdout)["schemaVersion"] == 1
+
+
+def test_a_closed_pipe_ends_the_command_quietly(home):
+    Chat(home, "s").ask("line\n" * 100_000).say("Yes.").save()
+    with subprocess.Popen([BACKTRAIL, "recall", "s#0"], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+def test_the_demo_answers_without_touching_the_users_history(home):
+    Chat(home).ask("Mine").edit("src/retry.py", "a", "b").save()
+    shown = home.spawn("--demo").stdout
+    assert "3 turns in 3 sessions" in shown
+    assert "Mine" not in shown
+    assert not home.store.exists()
+
+
+def test_a_query_on_an_unchanged_history_imports_no_reader(home, monkeypatch):
+    Chat(home).ask("Go").edit("a.py", "x", "y").save()
+    for _ in range(2):  # a file that has only just changed is looked at once more
+        home.spawn("index")
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    imported = home.spawn("why", "a.py").stderr
+    assert "backtrail.query.why" in imported
+    assert not [name for name in ("backtrail.agents", "msgspec", "argparse") if name in imported]
