@@ -23,7 +23,8 @@ _NAMES = {
     "edit": "edit multiedit editfile editfilev2 editfiles strreplace searchreplace searchandreplace replace"
     " replaceinfile applydiff applypatch patch multipatch replacefilecontent multireplacefilecontent"
     " replacestringinfile multireplacestringinfile insertedit inserteditintofile notebookedit editnotebook"
-    " editnotebookfile deleterange deletesymbol editexistingfile singlefindandreplace fileedit editblock",
+    " editnotebookfile deleterange deletesymbol editexistingfile singlefindandreplace fileedit editblock"
+    " strreplacefile",
     "editor": "editor strreplaceeditor strreplacebasededittool texteditor fileeditor",
     "append": "fsappend append appendfile appendtofile insertcontent insert",
     "write": "write writefile writetofile create createfile createnewfile fswrite savefile save filewrite"
