@@ -1,0 +1,36 @@
+"""Show a file beside the turn that wrote each range of its lines.
+
+Committed or not, and without git. Lines that no recorded edit added are marked "no record".
+"""
+
+from backtrail.cli.app import App
+from backtrail.cli.options import READING, Args, Option
+
+GROUP = ("code", 1)
+EXAMPLES = ["blame src/api.py", "blame src/api.py:40-60", "blame src/api.py --agent-trace"]
+OPTIONS = [
+    Option("target", "a file, and optionally its lines: PATH, PATH:LINE or PATH:A-B", value="PATH[:A-B]"),
+    Option("--agent-trace", "print an Agent Trace record"),
+    Option(
+        "--limit -n", "name at most this many sessions that only discussed it (5)", value="N", number=True, default=5
+    ),
+    *READING,
+]
+
+
+def run(args: Args, app: App) -> None:
+    from backtrail.query.lines.blame import blame
+    from backtrail.query.lines.files import named_lines
+    from backtrail.query.lines.spans import split_span
+    from backtrail.render.blame import blame_lines
+
+    db, machine = app.current(), app.machine
+    named = named_lines(db, machine, *split_span(machine, args.target))
+    found = blame(db, machine, named, limit=args.limit)
+    if args.agent_trace:
+        from backtrail.query.lines.provenance import provenance
+        from backtrail.render.agent_trace import agent_trace
+
+        app.print(agent_trace(found, provenance(db, machine, found), machine.now()).split("\n"))
+    else:
+        app.answer(found, lambda found, page: blame_lines(found, named.lines, page))

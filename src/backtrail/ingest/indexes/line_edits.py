@@ -1,0 +1,125 @@
+"""The hunks that each turn applied to each file, as line keys. query/lines/edits.py reads them."""
+
+import marshal
+import re
+import sqlite3
+from operator import itemgetter
+
+from backtrail.hunks import Hunk, hunks
+from backtrail.ingest.indexes import Index
+from backtrail.model import CHANGES, MASK_OPEN, Tool, Touch, Turn
+from backtrail.store import line_keys
+from backtrail.store.line_keys import WIDTH, Block, file_key, keys_of, numbers, spellings_of, squeezed
+
+SCHEMA = """
+CREATE TABLE line_edit (
+    file INTEGER NOT NULL,
+    turn INTEGER NOT NULL,
+    at INTEGER NOT NULL,
+    sources TEXT,
+    hunks BLOB NOT NULL
+);
+CREATE UNIQUE INDEX line_edit_file ON line_edit (file, at, turn)
+"""
+SHARED_LINES = 3  # fewer lines than this leave one file and enter another by chance
+MOST_SOURCES = 8
+PLAIN_MARSHAL = 2  # later versions spell equal values differently, by how they were shared in memory
+
+Keyed = tuple[int, int, int, int, int, int, bytes, tuple[Block, ...]]
+Row = tuple[int, int, str | None, bytes]
+
+_CHANGED = re.compile(rb"-+\+*|\++")
+_BRACKETS = frozenset(numbers(keys_of([b"", b"{", b"}", b")", b"]", b"})", b'"""'])))
+
+
+def derive(turn: Turn) -> list[Row]:
+    files: dict[str, list[Keyed]] = {}
+    copies: dict[str, list[str]] = {}
+    deleted: list[str] = []
+    clock = turn.at or 0
+    for position, step in enumerate(turn.steps):
+        if not isinstance(step, Tool):
+            continue
+        clock = max(clock, step.at or 0)
+        for index, touch in enumerate(step.touches):
+            if touch.op not in CHANGES or touch.outcome == "failed":
+                continue
+            for number, hunk in enumerate(hunks(touch.diff)):
+                if hunk.lines:
+                    files.setdefault(touch.path, []).append((clock, position, index, number, *_keyed(touch, hunk)))
+            if touch.outcome != "rejected" and touch.op == "delete":
+                deleted.append(touch.path)
+            elif touch.outcome != "rejected" and touch.op == "write" and touch.source:
+                files.setdefault(touch.path, [])
+                copies.setdefault(touch.path, []).append(touch.source)
+    taken = _taken(files) if len(files) > 1 else {}
+    rows: list[Row] = []
+    for path, keyed in files.items():
+        sources = dict.fromkeys([*copies.get(path, ()), *taken.get(path, ()), *deleted])
+        named = "\0".join([source for source in sources if source != path][:MOST_SOURCES])
+        rows.append(
+            (file_key(path), keyed[-1][0] if keyed else clock, named or None, marshal.dumps(keyed, PLAIN_MARSHAL))
+        )
+    return rows
+
+
+def _keyed(touch: Touch, hunk: Hunk) -> tuple[int, int, bytes, tuple[Block, ...]]:
+    """Flags, the first line's number or 0, the keys of the new side, and the blocks.
+
+    A refused hunk is kept the other way round, because it is its old side that the file holds.
+    """
+    refused = touch.outcome == "rejected"
+    text = "\n".join(hunk.lines).encode(errors="replace")
+    lines = text.split(b"\n")
+    signs = bytes(map(itemgetter(0), lines))
+    keys = keys_of(squeezed(text[1:].replace(b"\n+", b"\n ").replace(b"\n-", b"\n ")))
+    side, blocks, done = bytearray(), [], 0
+    for run in _CHANGED.finditer(signs):
+        start, end = run.span()
+        middle = start + run[0].count(b"-")
+        old, new = keys[start * WIDTH : middle * WIDTH], keys[middle * WIDTH : end * WIDTH]
+        if refused:
+            old, new = new, old
+        side += keys[done * WIDTH : start * WIDTH]
+        blocks.append((len(side) // WIDTH, len(new) // WIDTH, old, b"" if refused else spellings_of(lines[middle:end])))
+        side += new
+        done = end
+    flags = (
+        line_keys.FRAGMENT * hunk.fragment
+        | line_keys.EVERYWHERE * hunk.everywhere
+        | line_keys.WHOLE * (hunk.old_start == 0 and touch.op == "write")
+        | line_keys.REFUSED * refused
+        | line_keys.MASKED * (MASK_OPEN.encode() in text)
+    )
+    return (
+        flags,
+        (hunk.old_start if refused else hunk.new_start) or 0,
+        bytes(side + keys[done * WIDTH :]),
+        tuple(blocks),
+    )
+
+
+def _taken(files: dict[str, list[Keyed]]) -> dict[str, list[str]]:
+    """For each file, the others that lost lines which it gained."""
+    losers: dict[int, str] = {}
+    for path, keyed in files.items():
+        lost = b"".join(block[2] for *_, blocks in keyed for block in blocks)
+        losers.update(dict.fromkeys(numbers(lost), path))
+    taken = {}
+    for path, keyed in files.items():
+        gained = b"".join(side[at * WIDTH : (at + n) * WIDTH] for *_, side, blocks in keyed for at, n, *_ in blocks)
+        shared = [losers[key] for key in (losers.keys() & numbers(gained)) - _BRACKETS]
+        taken[path] = [other for other in sorted(set(shared)) if shared.count(other) >= SHARED_LINES]
+    return taken
+
+
+def insert(db: sqlite3.Connection, turn: int, rows: list[Row]) -> None:
+    sql = "INSERT OR REPLACE INTO line_edit (turn, file, at, sources, hunks) VALUES (?, ?, ?, ?, ?)"
+    db.executemany(sql, [(turn, *row) for row in rows])
+
+
+def delete(db: sqlite3.Connection, turn: int, rows: list[Row]) -> None:
+    db.executemany("DELETE FROM line_edit WHERE turn = ? AND file = ? AND at = ?", [(turn, *row[:2]) for row in rows])
+
+
+INDEX = Index(SCHEMA, derive, insert, delete)

@@ -1,0 +1,63 @@
+"""Who wrote these lines: the library's way in, for a file on disk or for any text of it."""
+
+import sqlite3
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from backtrail.machine import Machine
+from backtrail.query.lines.edits import Edit, edits_of
+from backtrail.query.lines.tracing import Confidence, Origin, comparable, trace
+from backtrail.query.targets import Target
+from backtrail.query.turns import Turns
+
+
+class Written(NamedTuple):
+    """Lines in a row that one turn wrote."""
+
+    start: int  # 1-based and inclusive
+    end: int
+    confidence: Confidence
+    source: str | None  # the file that moved lines were written in
+    head: int  # the person's turn, for `Turns.cite`
+    edit: Edit  # the first line's; `edit.turn` is a sub-agent's own, if this was one's work
+
+
+def authors(
+    turns: Turns,
+    machine: Machine,  # noqa: ARG001
+    target: Target,
+    lines: list[str],
+    asked: Sequence[int] | None = None,
+    *,
+    newest: int | None = None,
+) -> list[Written]:
+    """The ranges of `lines`, a text of the target, that a recorded edit wrote. `asked` narrows it to those numbers.
+
+    With `newest`, only that many of the file's latest turns are looked at and nothing is sought in other files, so the
+    time taken does not grow with the history. Lines that older turns wrote are then in no range.
+    """
+    asked = range(1, len(lines) + 1) if asked is None else asked
+    edits = edits_of(turns.db, target.paths, most=-1 if newest is None else newest)
+    found = trace(turns, comparable(lines, edits.hunks), edits.hunks, asked)
+    return ranges_of(turns.db, found.origins)
+
+
+def ranges_of(db: sqlite3.Connection, origins: dict[int, Origin]) -> list[Written]:
+    heads = heads_of(db, {origin.edit.turn for origin in origins.values()})
+    ranges: list[Written] = []
+    ends: list[int] = []
+    previous = None
+    for number in sorted(origins):
+        edit, confidence, source = origins[number]
+        alike = edit.turn, confidence, source
+        if alike == previous and number == ends[-1] + 1:
+            ends[-1] = number
+        else:
+            ranges.append(Written(number, number, confidence, source, heads[edit.turn], edit))
+            ends.append(number)
+        previous = alike
+    return [Written(each[0], end, *each[2:]) for each, end in zip(ranges, ends, strict=True)]
+
+
+def heads_of(db: sqlite3.Connection, turns: set[int]) -> dict[int, int]:
+    return dict(db.execute(f"SELECT turn, head FROM place WHERE turn IN ({','.join(map(str, turns))})"))

@@ -1,0 +1,63 @@
+"""A file's lines, with the turn that wrote each range."""
+
+import sqlite3
+from functools import cache
+from typing import NamedTuple
+
+from backtrail.machine import Machine
+from backtrail.model import Turn
+from backtrail.query.lines.authors import authors
+from backtrail.query.lines.files import Named
+from backtrail.query.lines.tracing import Confidence
+from backtrail.query.targets import Target
+from backtrail.query.turns import Citation, Turns
+from backtrail.store.questions import Questions
+
+
+class Range(NamedTuple):
+    start: int  # 1-based and inclusive
+    end: int
+    confidence: Confidence
+    source: str | None  # the file that moved lines were written in
+    subagent: bool
+    citation: Citation
+
+
+class Blame(NamedTuple):
+    file: str
+    start: int
+    end: int
+    attributed: int  # how many of those lines are in a range
+    ranges: list[Range]
+    discussed: list[Citation]  # of the newest sessions that read the file or had a change refused, but changed nothing
+    discussions: int
+
+
+class _Citing(Turns):
+    """Opens turns only as far as a citation needs, because one file can have thousands of authors."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        super().__init__(db)
+        self.questions = Questions(db)
+
+    def _load(self, turn: int) -> Turn:
+        return Turn(self.questions.load(turn), [])
+
+
+def blame(db: sqlite3.Connection, machine: Machine, named: Named, *, limit: int = 5) -> Blame:
+    """`named` comes from `files.named_lines`. `limit` is for `discussed`."""
+    target, lines, first, last = named
+    cite = cache(_Citing(db).cite)
+    ranges = [
+        Range(each.start, each.end, each.confidence, each.source, each.edit.turn != each.head, cite(each.head))
+        for each in authors(Turns(db), machine, target, lines, range(first, last + 1))
+    ]
+    talks = _discussions(db, target)
+    attributed = sum(each.end - each.start + 1 for each in ranges)
+    return Blame(target.name, first, last, attributed, ranges, [cite(head) for head in talks[:limit]], len(talks))
+
+
+def _discussions(db: sqlite3.Connection, target: Target) -> list[int]:
+    sql = f"""SELECT head, max(coalesce(at, 0)) AS latest FROM touch JOIN place USING (turn) WHERE {target.sql()}
+              GROUP BY session HAVING NOT sum(changed) ORDER BY latest DESC, head"""
+    return [head for head, _ in db.execute(sql)]

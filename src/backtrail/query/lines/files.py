@@ -1,0 +1,61 @@
+"""The file and the lines that a person named."""
+
+import os
+import sqlite3
+from typing import NamedTuple
+
+from backtrail.errors import BacktrailError
+from backtrail.machine import Machine
+from backtrail.query.targets import Target, locate
+
+LARGEST = 16 << 20
+
+Span = tuple[int, int]  # 1-based and inclusive
+
+
+class Named(NamedTuple):
+    target: Target
+    lines: list[str]
+    first: int
+    last: int
+
+
+def named_lines(db: sqlite3.Connection, machine: Machine, path: str, span: Span | None) -> Named:
+    target = one_file(db, machine, path)
+    lines = read_lines(target.name)
+    if not span:
+        return Named(target, lines, 1, len(lines))
+    first, last = span
+    if not 1 <= first <= last:
+        raise BacktrailError(f"{first}-{last} is not a range of lines; they count from 1, the lower first")
+    if first > len(lines):
+        raise BacktrailError(f"line {first} is past the end of {path}, which has {len(lines)}")
+    return Named(target, lines, first, min(last, len(lines)))
+
+
+def one_file(db: sqlite3.Connection, machine: Machine, path: str) -> Target:
+    target = locate(db, machine, path)
+    if target.candidates:
+        raise BacktrailError(f"several files match {path} ({', '.join(target.candidates[:3])}); name one")
+    return target
+
+
+def read_lines(path: str) -> list[str]:
+    if os.path.isdir(path):
+        raise BacktrailError(f"{path} is a folder; name a file in it")
+    if not os.path.isfile(path):
+        remedy = "`backtrail why` gives its history and `backtrail restore` its text"
+        raise BacktrailError(f"there is no file {path}, so it has no lines; if it was deleted, {remedy}")
+    with open(path, "rb") as file:
+        data = file.read(LARGEST + 1)
+    if len(data) > LARGEST:
+        raise BacktrailError(f"{path} is over {LARGEST >> 20} MB; `backtrail why` without lines still answers")
+    text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8", errors="replace")
+    if "\0" in text:
+        raise BacktrailError(f"{path} is a binary file, so it has no lines; `backtrail why` gives its history")
+    return lines_in(text)
+
+
+def lines_in(text: str) -> list[str]:
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n")
+    return text.removesuffix("\n").split("\n") if text else []

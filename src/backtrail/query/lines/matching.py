@@ -1,0 +1,79 @@
+"""Finding a hunk's lines among a file's, where both are strings of keys."""
+
+from collections.abc import Container, Iterator
+from typing import NamedTuple
+
+from backtrail.query.lines.text import UNSEEN
+from backtrail.store.line_keys import WIDTH, numbers
+
+# Evidence is counted in characters; see `Text.weights`.
+TELLING = 8  # a line worth looking for
+ENOUGH = 20  # to place a hunk that has been altered since
+PLENTY = 40  # to believe in lines that are away from the rest of their hunk
+NEARBY = 30  # lines that someone may have put between two parts of a hunk
+MOST_PLACES = 12
+
+
+class Run(NamedTuple):
+    """Lines that a hunk and the file have in common, in a row."""
+
+    weight: float
+    start: int  # in the hunk
+    place: int  # in the file
+    length: int
+
+
+def places(file: bytearray, keys: bytes) -> Iterator[int]:
+    at = file.find(keys)
+    while at >= 0:
+        if not at % WIDTH:
+            yield at // WIDTH
+        at = file.find(keys, at + 1)
+
+
+def surviving(
+    file: bytearray, side: bytes, weights: dict[int, float], seen: Container[int], *, hint: int, strict: bool
+) -> list[Run]:
+    """What is left of a hunk in the file. With `strict`, only runs that need no other evidence."""
+    runs = sorted(_runs(file, side, weights, seen, hint), reverse=True)
+    if not runs:
+        return []
+    kept: list[Run] = []
+    taken: set[int] = set()
+    anchors = [run for run in runs if run.length > 1 and run.weight >= PLENTY] or runs[: not strict]
+    waiting = [run for run in runs if run not in anchors]
+    for run in anchors:  # it grows, as each run vouches for those near it
+        if taken.isdisjoint(span := range(run.place, run.place + run.length)):
+            taken.update(span)
+            kept.append(run)
+            near = [other for other in waiting if _follows(run, other) or _follows(other, run)]
+            anchors += near
+            waiting = [other for other in waiting if other not in near] if near else waiting
+    return kept if sum(run.weight for run in kept) >= ENOUGH else []
+
+
+def _follows(first: Run, second: Run) -> bool:
+    in_hunk, in_file = second.start - first.start - first.length, second.place - first.place - first.length
+    return in_hunk >= 0 and 0 <= in_file <= in_hunk + NEARBY
+
+
+def _runs(file: bytearray, side: bytes, weights: dict[int, float], seen: Container[int], hint: int) -> Iterator[Run]:
+    """The longest run round each telling line of the hunk. They do not overlap in the hunk."""
+    wanted, there = numbers(side), numbers(file)
+    size, room, done, shift = len(wanted), len(there), 0, hint
+    for index, key in enumerate(wanted):
+        if index < done or key not in seen or weights.get(key, UNSEEN) < TELLING:
+            continue
+        best = None
+        for _, place in zip(range(MOST_PLACES), places(file, side[index * WIDTH : (index + 1) * WIDTH]), strict=False):
+            start, end, offset = index, index + 1, place - index
+            while start > done and start + offset > 0 and wanted[start - 1] == there[start - 1 + offset]:
+                start -= 1
+            while end < size and end + offset < room and wanted[end] == there[end + offset]:
+                end += 1
+            found = (end - start, -abs(offset - shift), start, offset)
+            best = max(best, found) if best else found
+        if best:
+            length, _, start, shift = best
+            done = start + length
+            yield Run(sum([weights.get(each, UNSEEN) for each in wanted[start:done]]), start, start + shift, length)

@@ -1,0 +1,181 @@
+"""Undoing a file's edits, newest first, to learn which of them added each line."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from backtrail.query.lines.edits import Edit
+from backtrail.query.lines.fragments import widened
+from backtrail.query.lines.matching import ENOUGH, NEARBY, PLENTY, TELLING, places, surviving
+from backtrail.query.lines.text import UNSEEN, Text
+from backtrail.query.turns import Turns
+from backtrail.store.line_keys import EVERYWHERE, FRAGMENT, REFUSED, WHOLE, WIDTH, Block, numbers
+
+# What an edit did to a line.
+WROTE = "wrote"  # unless an older edit turns out to have, as when a whole file is written again
+KEPT = "kept"  # removed it and put it back, perhaps indented anew
+REPLACED = "replaced"  # replaced every occurrence of a word in it, provided that the line was there by then
+TRIED = "tried"
+
+ABSENT = -1
+
+
+class Claim(NamedTuple):
+    kind: str
+    edit: Edit
+    block: Block
+    marks: list[int]  # for each line that the block added: its number today, or 0 if it is gone or not asked about
+
+
+class Rewind:
+    """The file as it was at an ever earlier time, in which each line that is asked about carries its number today."""
+
+    def __init__(self, turns: Turns, text: Text, asked: Sequence[int], *, strict: bool = False) -> None:
+        self.turns, self.text, self.strict = turns, text, strict
+        self.file = bytearray(text.keys)
+        self.marks = [0] * len(text.lines)
+        for number in asked:
+            self.marks[number - 1] = number
+        self.claims: list[Claim] = []  # newest first
+        self.altered: list[Edit] = []  # edits of which some added lines were not found
+        self.earlier: Callable[[Claim], list[int]] | None = None  # marks for the lines that a block removed
+        self._seen = set(text.numbers)
+        self._undone: dict[tuple[bytes, bytes, bytes], Claim] = {}
+        self._written: set[int] = set()
+
+    def undo(self, edit: Edit) -> None:
+        found = [] if edit.flags & WHOLE else self._intact(edit)
+        if found is None:
+            return
+        if edit.flags & REFUSED:
+            self._tried(edit, found)
+        elif found:
+            for place in reversed(found):
+                self._undo_intact(edit, place, WROTE)
+        elif not (edit.flags & FRAGMENT and self._undo_fragment(edit)):
+            self._undo_altered(edit)
+
+    def _intact(self, edit: Edit) -> list[int] | None:
+        """Where the file has the hunk just as it was left. None if there is no telling which place it is."""
+        side, hint = edit.side, edit.start - 1
+        if not side or (self.strict and (len(side) == WIDTH or self.text.weight(side) < PLENTY)):
+            return []
+        if hint >= 0 and self.file.startswith(side, hint * WIDTH):
+            return [hint]
+        found = list(places(self.file, side))
+        if len(found) < 2 or edit.flags & EVERYWHERE:
+            return found
+        nearest = min(found, key=lambda place: abs(place - hint))
+        return [nearest] if hint >= 0 and (abs(nearest - hint) <= NEARBY or len(side) > 3 * WIDTH) else None
+
+    def _undo_intact(self, edit: Edit, place: int, kind: str) -> None:
+        for block in reversed(edit.blocks):
+            start, end = place + block[0], place + block[0] + block[1]
+            self.marks[start:end] = self._restored(Claim(kind, edit, block, self.marks[start:end]))
+            self.file[start * WIDTH : end * WIDTH] = block[2]
+
+    def _undo_fragment(self, edit: Edit) -> bool:
+        wider = widened(edit, edit.hunk(self.turns), self.file, self.text)
+        for each in wider:
+            for place in reversed(self._intact(each) or ()):
+                self._undo_intact(each, place, REPLACED if edit.flags & EVERYWHERE else WROTE)
+        return bool(wider)
+
+    def _undo_altered(self, edit: Edit) -> None:
+        where = [ABSENT] * (len(edit.side) // WIDTH)
+        hint, weights = max(edit.start - 1, 0), self.text.weights
+        runs = surviving(self.file, edit.side, weights, self._seen, hint=hint, strict=self.strict)
+        for _, start, place, length in runs:
+            where[start : start + length] = range(place, place + length)
+        if edit.flags & WHOLE and not runs and self.file == edit.side and not self.strict:
+            where = list(range(len(where)))
+        if any(ABSENT in where[start : start + count] for start, count, *_ in edit.blocks):
+            self.altered.append(edit)
+        if edit.flags & WHOLE:
+            self._undo_whole(edit, where)
+        elif runs:
+            self._undo_remains(edit, where)
+
+    def _undo_whole(self, edit: Edit, where: list[int]) -> None:
+        """What the file held before is not known, so its lines stay for older edits to claim."""
+        marks = [0 if place == ABSENT else self.marks[place] for place in where]
+        if any(marks):
+            self.claims.append(Claim(WROTE, edit, edit.blocks[0], marks))
+        if self._written and (newer := self._written.difference(marks)):
+            self.marks = [0 if mark in newer else mark for mark in self.marks]
+        self._written = set(marks) - {0}
+
+    def _undo_remains(self, edit: Edit, where: list[int]) -> None:
+        splices: list[tuple[int, int, bytes, list[int]]] = []
+        keys, weight = numbers(edit.side), self.text.weights.get
+        for block in edit.blocks:
+            start, count, removed, _ = block
+            held = where[start : start + count]
+            left = [place for place in held if place != ABSENT]
+            lead = where[start - 1] if start else ABSENT
+            trail = where[start + count] if start + count < len(where) else ABSENT
+            in_place = lead != ABSENT and len(left) == count and trail == lead + count + 1
+            evidence = sum([weight(keys[start + n], UNSEEN) for n, place in enumerate(held) if place != ABSENT])
+            if not (in_place or evidence >= TELLING):
+                continue
+            marks = self._restored(Claim(WROTE, edit, block, [0 if at == ABSENT else self.marks[at] for at in held]))
+            # If the old lines are back, as after a partial revert, a second copy would take their history.
+            back = len(left) < count and removed in self.file and self.text.weight(removed) >= ENOUGH
+            at = left[0] if left else trail
+            splices += [(place, place + 1, b"", []) for place in left]
+            splices += [] if back else [(at, at, removed, marks)]
+        for start, end, keys_back, marks in sorted(splices, reverse=True):
+            self.file[start * WIDTH : end * WIDTH] = keys_back
+            self.marks[start:end] = marks
+
+    def _restored(self, claim: Claim) -> list[int]:
+        """Record the claim, and return the marks of the lines that its block removed."""
+        _, edit, (start, count, removed, _), marks = claim
+        old = numbers(removed)
+        self._seen.update(old)
+        if claim.kind == REPLACED:
+            self.claims.append(claim)
+            return marks.copy()
+        added = edit.side[start * WIDTH : (start + count) * WIDTH]
+        lead = edit.side[max(start - 1, 0) * WIDTH : start * WIDTH]
+        back = [0] * len(old)
+        if any(marks):
+            if not set(old).isdisjoint(new := numbers(added)):
+                self._keep(claim, new, old, back)
+            self.claims.append(claim)
+            self._undone[lead, added, removed] = claim
+            if self.earlier and old:
+                back = [mark or other for mark, other in zip(back, self.earlier(claim), strict=True)]
+        if old and (lead or added) and (revert := self._undone.pop((lead, removed, added), None)):
+            # A later edit only took this one back, so whoever wrote the lines before is still their author.
+            self.claims.append(revert._replace(kind=KEPT))
+            back = [mark or other for mark, other in zip(revert.marks, back, strict=True)]
+        return back
+
+    def _keep(self, claim: Claim, new: Sequence[int], old: Sequence[int], back: list[int]) -> None:
+        """Move the marks of lines that the block both removed and added from the claim to `back`."""
+        free: dict[int, list[int]] = {}
+        for index in reversed(range(len(old))):
+            free.setdefault(old[index], []).append(index)
+        kept = [0] * len(new)
+        for index, key in enumerate(new):
+            if free.get(key):
+                kept[index] = back[free[key].pop()] = claim.marks[index]
+                claim.marks[index] = 0
+        self.claims.append(claim._replace(kind=KEPT, marks=kept))
+
+    def _tried(self, edit: Edit, found: list[int]) -> None:
+        """A refused edit changed nothing. Note it if it was aimed at marked lines."""
+        if not self.earlier:
+            return
+        if not found and edit.flags & FRAGMENT:
+            wider = widened(edit, edit.hunk(self.turns), self.file, self.text)
+            found = [place for each in wider for place in self._intact(each) or ()]
+        for block in edit.blocks:
+            start, count, offered, _ = block
+            aimed = (self.marks[max(place + start - (not count), 0) : place + start + (count or 1)] for place in found)
+            if any(map(any, aimed)) or self._written_later(offered):
+                self.claims.append(Claim(TRIED, edit, block, []))
+
+    def _written_later(self, offered: bytes) -> bool:
+        keys = {self.text.numbers[mark - 1] for claim in self.claims for mark in claim.marks if mark}
+        return any(self.text.weights[key] >= ENOUGH for key in keys.intersection(numbers(offered)))

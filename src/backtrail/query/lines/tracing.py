@@ -1,0 +1,84 @@
+"""From a text and its file's edits to the edit that wrote each line."""
+
+from collections.abc import Callable, Sequence
+from typing import Literal, NamedTuple
+
+from backtrail.query.lines.edits import Edit
+from backtrail.query.lines.rewind import KEPT, REPLACED, WROTE, Claim, Rewind
+from backtrail.query.lines.rewrapped import rewrapped
+from backtrail.query.lines.text import Text
+from backtrail.query.turns import Turns
+from backtrail.store.line_keys import MASKED, numbers
+
+Confidence = Literal["exact", "reformatted", "moved"]
+
+
+class Origin(NamedTuple):
+    edit: Edit
+    confidence: Confidence
+    source: str | None = None  # the file that moved lines were written in
+
+
+class Trace(NamedTuple):
+    text: Text
+    origins: dict[int, Origin]  # by line number
+    claims: list[Claim]
+
+
+def comparable(lines: list[str], edits: Sequence[Edit]) -> Text:
+    """The text as the archive would hold it: with its secrets masked, where an edit's were."""
+    text = Text(lines)
+    hidden = {key for edit in edits if edit.flags & MASKED for key in numbers(edit.side)}
+    if hidden <= text.known.keys():
+        return text
+    from backtrail.masking.mask import mask
+
+    masked = Text(mask("\n".join(lines)).split("\n"))
+    if len(masked.lines) != len(lines):
+        return text
+    return Text(
+        [new if key in hidden else old for old, new, key in zip(lines, masked.lines, masked.numbers, strict=True)]
+    )
+
+
+def trace(
+    turns: Turns,
+    text: Text,
+    edits: Sequence[Edit],
+    asked: Sequence[int],
+    *,
+    strict: bool = False,
+    earlier: Callable[[Claim], list[int]] | None = None,
+) -> Trace:
+    rewind = Rewind(turns, text, asked, strict=strict)
+    rewind.earlier = earlier
+    for edit in edits:
+        rewind.undo(edit)
+    origins, passed = _origins(text, rewind.claims)
+    if not strict and rewind.altered and (unknown := set(asked) - origins.keys() - passed):
+        for edit, found in rewrapped(turns, text, rewind.altered):
+            if not unknown.isdisjoint(found):
+                origins.update(dict.fromkeys(unknown.intersection(found), Origin(edit, "reformatted")))
+                unknown.difference_update(found)
+    return Trace(text, origins, rewind.claims)
+
+
+def _origins(text: Text, claims: list[Claim]) -> tuple[dict[int, Origin], set[int]]:
+    """The author of each line, and the lines that some edit is known not to have written."""
+    origins: dict[int, Origin] = {}
+    replaced: dict[int, Origin] = {}
+    passed: set[int] = set()
+    now = text.spellings
+    for kind, edit, (_, _, _, then), marks in claims:
+        exact, reformatted = Origin(edit, "exact"), Origin(edit, "reformatted")
+        for index, mark in enumerate(marks):
+            if mark and kind == WROTE:
+                same = not then or then[2 * index : 2 * index + 2] == now[2 * mark - 2 : 2 * mark]
+                origins[mark] = exact if same else reformatted
+            elif mark and kind == REPLACED:
+                replaced.setdefault(mark, exact)
+            elif mark and kind == KEPT and mark in origins and origins[mark].edit is edit:
+                del origins[mark]
+                passed.add(mark)
+    origins.update({mark: origin for mark, origin in replaced.items() if mark in origins})
+    return origins, passed
