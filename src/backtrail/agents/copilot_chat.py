@@ -1,0 +1,65 @@
+"""VS Code Copilot Chat. See docs/formats/copilot-chat.md."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from backtrail.agents import Agent, Logs
+from backtrail.events import Alias, Event, Prompt, Session
+from backtrail.formats import editor_chats
+from backtrail.formats.log import Log
+from backtrail.formats.session_events import header, read_events
+from backtrail.scout import Scout
+
+TRANSCRIPTS = "GitHub.copilot-chat/transcripts"
+USER_FOLDERS = (
+    "<app>/Code/User",
+    "<app>/Code - Insiders/User",
+    "<app>/VSCodium/User",
+    "~/.vscode-server/data/User",
+    "~/.vscode-server-insiders/data/User",
+)
+
+
+def user_folders(scout: Scout) -> list[str]:
+    return [folder for template in USER_FOLDERS for folder in scout.expand(template)]
+
+
+def read_chat(log: Log) -> Iterable[Event]:
+    if log.path.endswith(".json") and os.path.isfile(log.path + "l"):
+        return ()
+    has_transcript = os.path.isfile(f"{log.folder}/../{TRANSCRIPTS}/{log.name}.jsonl")
+    return _aliased(editor_chats.read(log), log.name) if has_transcript else editor_chats.read(log)
+
+
+def read_transcript(log: Log) -> Iterator[Event]:
+    if not any(os.path.isfile(f"{log.folder}/../../chatSessions/{log.name}.{end}") for end in ("jsonl", "json")):
+        yield Session(log.name, editor_chats.workspace_folder(log, "../.."))
+        yield from _aliased(read_events(log.records()), log.name)
+
+
+def _aliased(events: Iterable[Event], session: str) -> Iterator[Event]:
+    """A transcript can be indexed before the chat is saved, and the two share neither ids nor times."""
+    said: Counter[str] = Counter()
+    for event in events:
+        yield event
+        if isinstance(event, Prompt):
+            said[event.text] += 1
+            yield Alias(f"{session}:{said[event.text]}")
+
+
+AGENT = Agent(
+    "copilot-chat",
+    "VS Code Copilot Chat",
+    [
+        *(Logs(user_folders, pattern, read_chat, editor_chats.recognise) for pattern in editor_chats.PATTERNS),
+        Logs(user_folders, "profiles/*/globalStorage/emptyWindowChatSessions/*.json*", read_chat),
+        Logs(
+            user_folders,
+            f"workspaceStorage/*/{TRANSCRIPTS}/*.jsonl",
+            read_transcript,
+            lambda head: "vscodeVersion" in header(head),
+        ),
+    ],
+    checked="source",
+)

@@ -1,0 +1,148 @@
+"""Grok Build: the Agent Client Protocol updates of each session. See docs/formats/grok.md."""
+
+import glob
+import os
+import re
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+from backtrail.agents import Agent, Logs
+from backtrail.events import Answer, Call, Event, Facts, Prompt, Result, Session, Thinking
+from backtrail.formats import jsonl
+from backtrail.formats.blocks import assistant_events, blocks_of, text_of, words
+from backtrail.formats.entries import first_record, objects, string
+from backtrail.formats.injected import spoken
+from backtrail.formats.log import Log
+from backtrail.formats.sqlite import Database, database, read_changed
+from backtrail.formats.streams import Data, failure, folder_above, joined, session_name, within
+
+REFUSAL = re.compile(r"(?:User (?:rejected|cancelled the execution)|The user elected to avoid running)()")
+
+
+def read(log: Log) -> Iterator[Event]:
+    summary = log.sidecar("summary.json")
+    info, folder = within(summary, "info"), unquote(folder_above(log, 1))
+    cwd = info.get("cwd") or (folder if folder != folder_above(log, 1) else None)
+    name = string(info.get("id")) or session_name(log, "updates")
+    session = Session(name, cwd, summary.get("generated_title"), summary.get("created_at"))
+    if text_of(summary.get("session_kind")).startswith("subagent"):
+        session.parent = summary.get("parent_session_id") or _delegator(log)
+    else:
+        session.forked_from = summary.get("parent_session_id")
+    yield session
+    yield Facts(branch=summary.get("head_branch"), model=summary.get("current_model_id"))
+    yield from joined(_events(log, session))
+
+
+def recognise(head: bytes) -> bool:
+    first = first_record(head)
+    return "timestamp" in first and "sessionUpdate" in within(first, "params", "update")
+
+
+def _delegator(log: Log) -> str | None:
+    """A sub-agent that starts with no history does not name its parent, but the parent has a folder for it."""
+    found = glob.iglob(f"*/subagents/{glob.escape(folder_above(log, 0))}", root_dir=os.path.dirname(log.folder))
+    return next((path.partition(os.sep)[0] for path in found), None)
+
+
+def _events(log: Log, session: Session) -> Iterator[Event | None]:
+    chunks: list[Data] = []
+    for record in log.records():
+        update, event = within(record, "params", "update"), _event_id(record)
+        if session.parent and event and not event.startswith(session.id):  # handed over from the parent's history
+            continue
+        typed = update.get("sessionUpdate") == "user_message_chunk"
+        if chunks and not (typed and _prompt_index(record) == _prompt_index(chunks[0])):
+            yield _prompt(chunks, session.id)
+            chunks = []
+        if typed:
+            if not chunks:
+                log.checkpoint()
+            chunks.append(record)
+        else:
+            yield from _work(update, record.get("timestamp"))
+    if chunks:
+        yield _prompt(chunks, session.id)
+
+
+def _event_id(record: Data) -> str | None:
+    return string(within(record, "params", "_meta").get("eventId"))
+
+
+def _prompt_index(record: Data) -> object:
+    return within(record, "params", "update", "_meta").get("promptIndex")
+
+
+def _prompt(chunks: list[Data], session: str) -> Prompt | None:
+    updates = [within(chunk, "params", "update") for chunk in chunks]
+    contents = [within(each, "content") for each in updates if not within(each, "_meta").get("hideFromScrollback")]
+    shown = "".join(text_of(within(content, "_meta").get("displayText")) for content in contents)
+    text, first = spoken(shown or "".join(map(text_of, contents))), chunks[0]
+    at = first.get("timestamp")
+    by_host = bool(within(updates[0], "_meta").get("hostTurn"))
+    # A rewind gives the same index to another prompt.
+    name = f"{_event_id(first) or session}:{_prompt_index(first)}:{at}"
+    return Prompt(text, at, name) if text and not by_host else None
+
+
+def _work(update: Data, at: object) -> Iterator[Event]:
+    kind, call = update.get("sessionUpdate"), string(update.get("toolCallId"))
+    if kind == "agent_message_chunk":
+        yield Answer(text_of(update.get("content")), at)
+    elif kind == "agent_thought_chunk":
+        yield Thinking(text_of(update.get("content")), at)
+    elif kind == "tool_call":
+        name = within(update, "_meta", "x.ai/tool").get("name") or update.get("title")
+        yield Call(call, text_of(name), update.get("rawInput"), at)
+    if call and (status := update.get("status")) in ("completed", "failed"):
+        raw = within(update, "rawOutput")
+        output = "\n".join(text_of(each.get("content")) for each in objects(update.get("content")))
+        output = output or text_of(raw.get("output_for_prompt"))
+        failed = status == "failed" or raw.get("exit_code") or raw.get("timed_out")
+        yield failure(call, output, REFUSAL) if failed else Result(call, "ok", output)
+
+
+def read_database(log: Log) -> Iterator[Event]:
+    """The store of grok-dev, another program that uses the same folder."""
+    with database(log) as db:
+        stamps = db.pairs("SELECT session_id, max(seq) FROM messages GROUP BY session_id")
+        yield from read_changed(log, stamps, lambda name: _stored_session(db, name))
+
+
+def _stored_session(db: Database, name: str) -> Iterator[Event]:
+    row = next(db.rows("SELECT * FROM sessions WHERE id = ?", name), {})
+    yield Session(name, row.get("cwd_at_start") or row.get("cwd_last"), row.get("title"), row.get("created_at"))
+    yield Facts(model=row.get("model"))
+    for row in db.rows("SELECT * FROM messages WHERE session_id = ? ORDER BY seq", name):
+        content, at = within(jsonl.parse(row["message_json"])).get("content"), row.get("created_at")
+        if row["role"] == "user" and (text := words(content)):
+            yield Prompt(text, at, f"{name}:{row['seq']}")
+        elif row["role"] in ("assistant", "tool"):
+            for part in blocks_of(content):
+                yield from _stored_part(part, at)
+
+
+def _stored_part(part: Data, at: object) -> Iterator[Event]:
+    call = string(part.get("toolCallId"))
+    if part.get("type") == "tool-call":
+        yield Call(call, text_of(part.get("toolName")), part.get("input"), at)
+    elif part.get("type") == "tool-result":
+        output = within(part, "output")
+        body = within(output, "value") or output
+        failed = body.get("success") is False or output.get("type") in ("error-text", "error-json", "execution-denied")
+        text = text_of(body.get("error") or body.get("output") or body.get("value"))
+        yield Result(call, "failed" if failed else "ok", text)
+    else:
+        yield from assistant_events(part, at)
+
+
+AGENT = Agent(
+    "grok",
+    "Grok Build",
+    [
+        Logs("${GROK_HOME:-~/.grok}/sessions", "*/*/updates.jsonl", read, recognise),
+        Logs("${GROK_HOME:-~/.grok}", "grok.db", read_database),
+    ],
+    resume=("grok", "--resume", "{id}"),
+    checked="source",
+)

@@ -1,0 +1,15 @@
+"""Kimi Code, and Kimi CLI before it. See docs/formats/kimi.md."""
+
+from backtrail.agents import Agent, Logs
+from backtrail.formats import wire
+
+AGENT = Agent(
+    "kimi",
+    "Kimi Code",
+    [
+        Logs("${KIMI_CODE_HOME:-~/.kimi-code}/sessions", "*/*/agents/*/wire.jsonl", wire.read, wire.recognise),
+        Logs("${KIMI_SHARE_DIR:-~/.kimi}/sessions", "*/*/wire.jsonl", wire.read),
+    ],
+    resume=("kimi", "--session", "{id}"),
+    checked="source",
+)
