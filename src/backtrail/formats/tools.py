@@ -18,7 +18,7 @@ _NAMES = {
     "shell": "bash shell sh execute exec execcommand executecommand executebash executecmd shellcommand runcommand"
     " runcommands runshellcommand runterminalcommand runterminalcmd runterminalcommandv2 runinterminal terminal"
     " terminalrun localshell containerexec unifiedexec commandexecution taskshellstart monitorcommand launchprocess"
-    " executeshellcommand runshell",
+    " executeshellcommand runshell execshell",
     "powershell": "pwsh powershell executepwsh",
     "edit": "edit multiedit editfile editfilev2 editfiles strreplace searchreplace searchandreplace replace"
     " replaceinfile applydiff applypatch patch multipatch replacefilecontent multireplacefilecontent"
