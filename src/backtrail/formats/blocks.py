@@ -1,11 +1,15 @@
 """Messages whose content is a string or a list of `text`, `thinking`, `tool_use` and `tool_result` blocks."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any
 
 from backtrail.events import Answer, Call, Prompt, Result, Thinking
+from backtrail.formats import jsonl
 from backtrail.formats.injected import spoken
+from backtrail.formats.log import Log
+from backtrail.formats.wording import Wording
 
 REFUSAL = re.compile(
     r"(?:<tool_use_error>|Error: )?(?:"
@@ -27,17 +31,29 @@ OBJECTION = re.compile(
 INTERRUPTION = re.compile(r"\[Request interrupted by user[^\]\n]*\]")
 PLACEHOLDERS = ("", "(no content)", "No response requested.")
 
+Judge = Callable[[dict[str, Any]], Result]  # reads a `tool_result` block
+
 
 def message_events(
-    role: object, content: object, at: object = None, prompt_id: str | None = None
+    role: object, content: object, at: object = None, prompt_id: str | None = None, judge: Judge | None = None
 ) -> Iterator[Prompt | Answer | Thinking | Call | Result]:
     """All that one message holds. Only the roles `user`, `tool` and `assistant` hold anything."""
     if role == "assistant":
         yield from assistant_events(content, at)
     elif role in ("user", "tool"):
-        yield from results(content)
+        yield from results(content, judge)
         if role == "user" and (text := words(content)):
             yield Prompt(text, at, prompt_id)
+
+
+def appended(
+    log: Log, message: dict[str, Any], at: object, prompt_id: str | None, judge: Judge
+) -> Iterator[Prompt | Answer | Thinking | Call | Result]:
+    """The message on the current line of a log that only grows."""
+    for number, event in enumerate(message_events(message.get("role"), message.get("content"), at, prompt_id, judge)):
+        if number == 0 and type(event) is Prompt:  # results before it would belong to the turn before
+            log.checkpoint()
+        yield event
 
 
 def blocks_of(content: object) -> list[dict[str, Any]]:
@@ -82,8 +98,8 @@ def assistant_events(
             yield Answer(text, at)
 
 
-def results(content: object) -> list[Result]:
-    return [result_of(block) for block in blocks_of(content) if block.get("type") == "tool_result"]
+def results(content: object, judge: Judge | None = None) -> list[Result]:
+    return [(judge or result_of)(block) for block in blocks_of(content) if block.get("type") == "tool_result"]
 
 
 def result_of(block: dict[str, Any]) -> Result:
@@ -94,6 +110,26 @@ def result_of(block: dict[str, Any]) -> Result:
         return Result(call, "failed", output)
     objection = OBJECTION.search(output)
     return Result(call, "rejected", "", spoken(objection[1]) if objection else "")
+
+
+def judged_by(*, failure: str, refusal: str = "") -> Judge:
+    """For an agent whose flag does not tell all. The patterns match from the start of the output."""
+
+    def judge(block: dict[str, Any]) -> Result:
+        result = result_of(block)
+        if result.outcome == "rejected":
+            return result
+        return Wording(refusal, failure).result(result.id, result.output, failed=result.outcome == "failed")
+
+    return judge
+
+
+def object_of(value: object) -> dict[str, Any]:
+    """An object that may have been logged as JSON text; empty if it is anything else."""
+    if type(value) is str and value.startswith("{"):
+        with suppress(ValueError):
+            value = jsonl.parse(value)
+    return value if type(value) is dict else {}
 
 
 def _id(value: object) -> str | None:

@@ -31,6 +31,7 @@ class Details(Struct, gc=False, rename="camel"):
     original_file_contents: Raw = NOTHING
     plan: Any = None
     answers: Any = None
+    status: Any = None
 
     def touches(self) -> list[Touch] | None:
         """The change with its line numbers, if there is an exact account of it."""

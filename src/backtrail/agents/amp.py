@@ -1,0 +1,47 @@
+"""Amp's local threads. See docs/formats/amp.md."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from backtrail.agents import Agent, Logs
+from backtrail.events import Event, Result, Session
+from backtrail.formats.blocks import blocks_of, message_events, object_of, text_of
+from backtrail.formats.log import Log
+
+
+def read(log: Log) -> Iterator[Event]:
+    thread = log.document()
+    trees = blocks_of(object_of(object_of(thread.get("env")).get("initial")).get("trees"))
+    folder = trees[0].get("uri") if trees else None
+    name, parent = str(thread.get("id") or log.name), thread.get("mainThreadID")
+    yield Session(name, folder, thread.get("title"), thread.get("created"), parent=parent)
+    for message in blocks_of(thread["messages"]):
+        sent = object_of(message.get("meta")).get("sentAt")
+        at = sent or object_of(message.get("usage")).get("timestamp")
+        yield from message_events(message.get("role"), message.get("content"), at, sent and str(sent), _result)
+
+
+def _result(block: dict[str, Any]) -> Result:
+    call, run = block.get("toolUseID") or block.get("tool_use_id"), object_of(block.get("run"))
+    if run.get("status") == "rejected-by-user":
+        return Result(call, "rejected")
+    result = object_of(run.get("result"))
+    output = result.get("output") or object_of(run.get("error")).get("message") or run.get("result")
+    failed = run.get("status") != "done" or result.get("exitCode") not in (None, 0, -1)
+    return Result(call, "failed" if failed else "ok", text_of(output))
+
+
+def recognise(head: bytes) -> bool:
+    return bool(re.match(rb'\{\s*(?:"\w+": ?\d+,\s*)*"id": ?"T-', head))
+
+
+AGENT = Agent(
+    "amp",
+    "Amp",
+    [
+        Logs("${XDG_DATA_HOME:-~/.local/share}/amp/threads", "*.json", read, recognise),
+        Logs("<code>/globalStorage/sourcegraph.amp/threads3", "*.json", read),
+    ],
+    resume=("amp", "threads", "continue", "{id}"),
+)

@@ -1,0 +1,52 @@
+"""CodeWhale, once DeepSeek TUI. See docs/formats/codewhale.md."""
+
+import re
+from collections.abc import Iterator
+
+from backtrail.agents import Agent, Logs
+from backtrail.events import Event, Facts, Session
+from backtrail.formats import blocks
+from backtrail.formats.log import Log
+from backtrail.formats.prompt_ids import known_by_wording
+from backtrail.scout import Scout
+
+INJECTED = re.compile(r"\s*(?:<turn_meta>.*?</turn_meta>|<(?:codewhale|deepseek):.*)", re.DOTALL)
+JUDGE = blocks.judged_by(failure=r"Command failed|Error: ", refusal=r"(?:Error: )?.{0,80}Tool '[^']*' denied by user")
+
+
+def read(log: Log) -> Iterator[Event]:
+    document = blocks.object_of(log.document())
+    if about := blocks.object_of(document.get("metadata")):  # the folder holds other state too
+        name, source = str(about.get("id") or log.name), about.get("parent_session_id")
+        yield Session(name, about.get("workspace"), about.get("title"), about.get("created_at"), source)
+        yield Facts(model=about.get("model"))
+        yield from known_by_wording(name, _messages(document.get("messages")))
+
+
+def _messages(messages: object) -> Iterator[Event]:
+    for message in blocks.blocks_of(messages):
+        content = blocks.blocks_of(message.get("content"))
+        for block in content:
+            if injected := INJECTED.match(blocks.text_of(block)):
+                block["text"] = block["text"][injected.end() :]
+        yield from blocks.message_events(message.get("role"), content, judge=JUDGE)
+
+
+def sessions(scout: Scout) -> list[str]:
+    return scout.expand("${CODEWHALE_HOME}/sessions") or [
+        *scout.expand("~/.codewhale/sessions"),
+        *scout.expand("~/.deepseek/sessions"),
+    ]
+
+
+def recognise(head: bytes) -> bool:
+    return bool(re.match(rb'\{\s*"schema_version": ?\d+,\s*"metadata"', head)) and b'"message_count"' in head
+
+
+AGENT = Agent(
+    "codewhale",
+    "CodeWhale",
+    [Logs(sessions, "*.json", read, recognise)],
+    resume=("codewhale", "--resume", "{id}"),
+    checked="source",
+)

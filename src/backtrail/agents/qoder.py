@@ -1,0 +1,31 @@
+"""Qoder CLI. See docs/formats/qoder.md."""
+
+from collections.abc import Iterator
+
+from backtrail.agents import Agent, Logs
+from backtrail.events import Event, Facts, Session
+from backtrail.formats import chains
+from backtrail.formats.log import Log
+from backtrail.scout import Scout
+
+ROOTS = ("~/.qoder/projects", "~/.qoderwork/projects", "<app>/Qoder/SharedClientCache/cli/projects")
+
+
+def read(log: Log) -> Iterator[Event]:
+    about = log.sidecar(f"{log.name}-session.json")
+    for event in chains.read(log):
+        if type(event) is Session:
+            event.cwd, event.forked_from = event.cwd or about.get("working_dir"), about.get("fork_from")
+        yield event
+    yield Facts(title=about.get("title"))
+
+
+def projects(scout: Scout) -> list[str]:
+    return [folder for root in ROOTS for folder in scout.expand(root)]
+
+
+AGENT = Agent(
+    "qoder",
+    "Qoder CLI",
+    [Logs(projects, "*/*.jsonl", read), Logs(projects, "*/*/subagents/agent-*.jsonl", chains.read)],
+)

@@ -1,0 +1,19 @@
+"""Roo Code. See docs/formats/roo.md."""
+
+from backtrail.agents import Agent, Logs
+from backtrail.formats import tasks
+from backtrail.scout import Scout
+
+
+def task_folders(scout: Scout) -> list[str]:
+    in_editors = tasks.folders(scout, "rooveterinaryinc.roo-cline", "roo-cline.customStoragePath")
+    return [*in_editors, *scout.expand("~/.vscode-mock/global-storage/tasks")]
+
+
+AGENT = Agent(
+    "roo",
+    "Roo Code",
+    [Logs(task_folders, tasks.PATTERN, tasks.read)],
+    resume=("roo", "--session-id", "{id}"),
+    checked="source",
+)
