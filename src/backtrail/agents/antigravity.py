@@ -14,6 +14,7 @@ from backtrail.formats.injected import spoken
 from backtrail.formats.log import Log
 from backtrail.formats.streams import Data, failure, folder_above, unwatched, within
 from backtrail.model import Touch
+from backtrail.scout import Scout
 
 EDITS = ("replace_file_content", "multi_replace_file_content", "write_to_file")
 TOOLS_ANSWERED_BY = {"CODE_ACTION": EDITS, "RUN_COMMAND": ("run_command",), "VIEW_FILE": ("view_file",)}
@@ -109,18 +110,16 @@ def _result(step: Data, output: str, waiting: list[Call], name: str) -> Iterator
         yield Result(name, "ok" if step.get("status", "DONE") == "DONE" else "unknown", output)
 
 
+def _homes(scout: Scout) -> list[str]:
+    return [home for ending in ("", "-cli", "-ide") for home in scout.expand(f"~/.gemini/antigravity{ending}")]
+
+
 AGENT = Agent(
     "antigravity",
     "Antigravity",
     [
-        Logs(
-            lambda scout: [
-                root for end in ("", "-cli", "-ide") for root in scout.expand(f"~/.gemini/antigravity{end}")
-            ],
-            "brain/*/.system_generated/logs/transcript*.jsonl",
-            read,
-            recognise,
-        )
+        Logs(_homes, "brain/*/.system_generated/logs/transcript_full.jsonl", read, recognise),
+        Logs(_homes, "brain/*/.system_generated/logs/transcript.jsonl", read, gives_turns=False),
     ],
     resume=("agy", "--conversation", "{id}"),
 )

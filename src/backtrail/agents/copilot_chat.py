@@ -22,7 +22,8 @@ USER_FOLDERS = (
 
 
 def user_folders(scout: Scout) -> list[str]:
-    return [folder for template in USER_FOLDERS for folder in scout.expand(template)]
+    usual, *others = (folder for template in USER_FOLDERS for folder in scout.expand(template))
+    return [usual, *filter(scout.watch, others)]  # one path to watch for an editor that is absent, not three
 
 
 def read_chat(log: Log) -> Iterable[Event]:
@@ -59,6 +60,7 @@ AGENT = Agent(
             f"workspaceStorage/*/{TRANSCRIPTS}/*.jsonl",
             read_transcript,
             lambda head: "vscodeVersion" in header(head),
+            gives_turns=False,
         ),
     ],
     checked="source",

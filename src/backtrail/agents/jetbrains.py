@@ -90,4 +90,6 @@ def _task(log: Log) -> Iterator[Event]:
     yield from screen.clear()
 
 
-AGENT = Agent("jetbrains", "JetBrains AI Assistant", [Logs("<app>/JetBrains", "*/workspace/*.xml", read)])
+AGENT = Agent(
+    "jetbrains", "JetBrains AI Assistant", [Logs("<app>/JetBrains", "*/workspace/*.xml", read, gives_turns=False)]
+)
