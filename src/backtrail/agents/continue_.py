@@ -1,0 +1,87 @@
+"""Continue: one JSON document for each session, rewritten in place."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+from backtrail.agents import Agent, Logs
+from backtrail.events import Alias, Answer, Event, Facts, Material, Result, Session, Thinking
+from backtrail.formats.blocks import text_of
+from backtrail.formats.completions import Message, call_of, message_events
+from backtrail.formats.entries import objects, string
+from backtrail.formats.fields import dig
+from backtrail.formats.log import Log
+from backtrail.machine import stamp
+
+OUTCOMES: dict[str | None, Any] = {"done": "ok", "errored": "failed", "canceled": "rejected"}
+
+
+def read(log: Log) -> Iterator[Event]:
+    document = log.document()
+    name, title = string(dig(document, "sessionId")) or log.name, string(dig(document, "title"))
+    cwd = string(dig(document, "workspaceDirectory"))
+    yield Session(name, cwd, None if title in ("Untitled Session", "New Session") else title, _started(log, name))
+    history = hashlib.sha256(ascii(cwd).encode())
+    for item in objects(dig(document, "history")):
+        message = next(iter(objects(item.get("message"))), {})
+        role, text = message.get("role"), text_of(message.get("content"))
+        states = objects(item.get("toolCallStates") or item.get("toolCallState"))
+        history.update(ascii([text, [state.get("toolCallId") for state in states]]).encode())
+        if role == "thinking":
+            yield Thinking(text)
+        elif role == "assistant":
+            # A fork names no original. Its turns are known by all that was said up to their first reply.
+            yield Alias(history.hexdigest())
+            yield Facts(model=dig(message, "usage.model"))
+            if "conversationSummary" not in item or item["conversationSummary"] != text:
+                yield Thinking(text_of(item.get("reasoning")))
+                yield Answer(text)
+            yield from _calls(states)
+        elif role != "tool":  # these repeat the calls' states, without the outcome
+            yield from message_events(message)
+            for given in objects(item.get("contextItems")):
+                yield Material(text_of(given.get("content")), text_of(dig(given, "uri.value")))
+
+
+def recognise(head: bytes) -> bool:
+    return bool(re.match(rb'\s*\{\s*"sessionId":', head)) and b'"workspaceDirectory"' in head and b'"history"' in head
+
+
+def _calls(states: list[Message]) -> Iterator[Event]:
+    for state in states:
+        call = call_of(next(iter(objects(state.get("toolCall"))), {}))
+        call.id = string(state.get("toolCallId"))
+        yield call
+        if outcome := OUTCOMES.get(string(state.get("status"))):
+            yield Result(
+                call.id, outcome, "\n".join(text_of(each.get("content")) for each in objects(state.get("output")))
+            )
+
+
+def _started(log: Log, name: str) -> object:
+    """The index changes with every session, so it is watched only until it lists this one."""
+    index = os.path.join(log.folder, "sessions.json")
+    if not (started := _creation_times(index, stamp(index)).get(name)):
+        log.companion(index)
+    return started
+
+
+@lru_cache(maxsize=1)
+def _creation_times(index: str, _stamp: int) -> dict[str | None, object]:
+    try:
+        return {string(each.get("sessionId")): each.get("dateCreated") for each in objects(Log(index).document())}
+    except (OSError, ValueError):
+        return {}
+
+
+AGENT = Agent(
+    "continue",
+    "Continue",
+    # Sessions are named by UUID, which tells them from the index.
+    [Logs("${CONTINUE_GLOBAL_DIR:-~/.continue}/sessions", "*-*.json", read, recognise)],
+    resume=("cn", "--fork", "{id}"),
+    checked="program",
+)

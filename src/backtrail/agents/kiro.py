@@ -1,0 +1,148 @@
+"""Kiro: JSONL logs from its terminal and its editor, which differ, and a SQLite store from headless runs."""
+
+import os
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from backtrail.agents import Agent, Logs
+from backtrail.events import Alias, Answer, Call, Event, Facts, Problem, Prompt, Result, Session, Thinking
+from backtrail.formats import jsonl
+from backtrail.formats.blocks import text_of, words
+from backtrail.formats.entries import first_record, objects, string
+from backtrail.formats.fields import dig
+from backtrail.formats.log import Log
+from backtrail.formats.parts import Part, Parts, streams
+from backtrail.formats.sqlite import Database, database, read_changed
+from backtrail.formats.wording import Wording
+from backtrail.scout import Scout
+
+WORDING = Wording(refusal=r"(?:Tool use was (?:cancelled|denied) by the user|User denied tool execution)")
+EXITED_BADLY = re.compile(r"Exit Code: -?[1-9]\d*\s*\Z")
+BARE_DENIAL = "I deny this tool request."
+ROLES = {"Prompt": "user", "AssistantMessage": "assistant", "ToolResults": "tool"}
+
+
+def _result(logged: Part) -> Result:
+    blocks = [each.get("data") or each.get("Text") or each.get("Json") for each in objects(logged.get("content"))]
+    statuses = (str(dig(block, "exit_status") or 0).split()[-1] for block in blocks)
+    failed = logged.get("status") in ("error", "Error") or any(status != "0" for status in statuses)
+    output = "\n".join(string(block) or streams(block) for block in blocks)
+    return WORDING.result(logged.get("toolUseId") or logged.get("tool_use_id"), output, failed=failed)
+
+
+PARTS = Parts(("toolUse", "toolUseId", "name", "input"), ("toolResult", _result), tag="kind", body="data")
+
+
+def read_terminal(log: Log) -> Iterator[Event]:
+    facts = log.sidecar(f"{log.name}.json")
+    name = string(facts.get("session_id")) or log.name
+    yield Session(
+        name, facts.get("cwd"), facts.get("title"), facts.get("created_at"), parent=facts.get("parent_session_id")
+    )
+    yield Facts(model=dig(facts, "session_state.rts_model_state.model_info.model_id"))
+    asked = log.state or 0
+    answer, answering = Answer(""), None  # one message may be logged in pieces
+    for record in log.records():
+        kind, at, message = (
+            string(record.get("kind")),
+            dig(record, "data.meta.timestamp"),
+            dig(record, "data.message_id"),
+        )
+        if kind not in (*ROLES, "Compaction", "Clear", "ResetTo", "CancelledPrompt"):
+            yield Problem("unknown-kind", kind or "untyped")
+        for event in PARTS.events(ROLES.get(kind or ""), dig(record, "data.content"), at, string(message)):
+            if isinstance(event, Answer) and message and message == answering:
+                answer.text += event.text
+                continue
+            yield answer
+            answer, answering = (event, message) if isinstance(event, Answer) else (Answer(""), None)
+            if isinstance(event, Prompt):
+                log.checkpoint(asked)
+                yield from (event, _place(name, asked))
+                asked += 1
+            elif event is not answer:
+                yield event
+    yield answer
+
+
+def _place(session: str, number: int) -> Alias:
+    """A conversation that moves from the store to a file keeps its own id, but its messages get new ones."""
+    return Alias(f"{session}#{number}")
+
+
+def read_editor(log: Log) -> Iterator[Event]:
+    facts = log.sidecar("session.json")
+    cwd = next(iter(facts.get("workspacePaths") or ()), None)
+    yield Session(
+        string(facts.get("id")) or os.path.basename(log.folder), cwd, facts.get("title"), facts.get("createdAt")
+    )
+    denied = set()
+    for record in log.records():
+        at, payload = record.get("timestamp"), next(iter(objects(record.get("payload"))), record)
+        call, content = string(payload.get("toolCallId")), text_of(payload.get("content"))
+        match payload.get("type") or payload.get("role"):
+            case "user" if text := words(content):
+                log.checkpoint()
+                yield Prompt(text, at, string(record.get("id")))
+            case "assistant" if content != "...":
+                yield (Thinking if payload.get("operationType") == "Reasoning" else Answer)(content, at)
+            case "tool_call":
+                yield Call(call, text_of(payload.get("toolName")), payload.get("args"), at)
+                if (status := payload.get("status")) == "denied":
+                    denied.add(call)
+                    yield Result(call, "rejected")
+                elif status in ("completed", "failed"):
+                    yield Result(call, "ok" if status == "completed" else "failed")
+            case "tool_result" if call not in denied:
+                yield WORDING.result(
+                    call, content, failed=payload.get("success") is False or EXITED_BADLY.search(content[-40:])
+                )
+
+
+def read_store(log: Log) -> Iterator[Event]:
+    with database(log) as db:
+        if db.columns("conversations_v2"):
+            stamps = db.pairs("SELECT rowid, conversation_id || updated_at FROM conversations_v2")
+            yield from read_changed(log, stamps, partial(_conversation, db))
+
+
+def _conversation(db: Database, rowid: int) -> Iterator[Event]:
+    row = next(db.rows("SELECT * FROM conversations_v2 WHERE rowid = ?", rowid))
+    yield Session(row["conversation_id"], row["key"], started=row.get("created_at"))
+    asked = 0
+    for exchange in objects(jsonl.parse(row["value"]).get("history")):
+        for kind, body in (dig(exchange, "user.content") or {}).items():
+            text = words(dig(body, "prompt"))
+            text = "" if text.startswith(BARE_DENIAL) else text
+            for result in map(_result, objects(dig(body, "tool_use_results"))):
+                yield Result(result.id, "rejected", objection=text) if kind == "CancelledToolUses" else result
+            if text:
+                yield from (Prompt(text, dig(exchange, "user.timestamp")), _place(row["conversation_id"], asked))
+                asked += 1
+        reply = dig(exchange, "assistant.Response") or dig(exchange, "assistant.ToolUse")
+        yield Answer(text_of(dig(reply, "content")))
+        for use in objects(dig(reply, "tool_uses")):
+            yield Call(string(use.get("id")), text_of(use.get("name")), use.get("args"))
+
+
+def recognise_terminal(head: bytes) -> bool:
+    record = first_record(head)
+    return record.get("kind") == "Prompt" and dig(record, "data.message_id") is not None
+
+
+def store_folders(scout: Scout) -> list[str]:
+    own = {"darwin": "<app>", "win32": "${LOCALAPPDATA:-~/AppData/Local}"}
+    return scout.expand(own.get(scout.machine.platform, "${XDG_DATA_HOME:-~/.local/share}") + "/kiro-cli")
+
+
+AGENT = Agent(
+    "kiro",
+    "Kiro",
+    [
+        Logs("~/.kiro/sessions", "cli/*.jsonl", read_terminal, recognise_terminal),
+        Logs("~/.kiro/sessions", "*/sess_*/messages.jsonl", read_editor),
+        Logs(store_folders, "data.sqlite3", read_store),
+    ],
+    resume=("kiro-cli", "chat", "--resume-id", "{id}"),
+)

@@ -1,0 +1,61 @@
+"""Orca: a SQLite journal of the agents that it hosts, in which an item is logged again at each revision."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from backtrail.agents import Agent, Logs
+from backtrail.events import Call, Event, Result, Session, Thinking
+from backtrail.formats import diffs
+from backtrail.formats.blocks import text_of
+from backtrail.formats.entries import objects, string
+from backtrail.formats.fields import dig, embedded
+from backtrail.formats.log import Log
+from backtrail.formats.parts import AI_SDK, Part
+from backtrail.formats.sqlite import Database, database, read_changed
+from backtrail.model import Touch
+
+
+def read(log: Log) -> Iterator[Event]:
+    with database(log) as db:
+        stamps = db.pairs("SELECT session_id, count(*) || ':' || max(rowid) FROM journal_rows GROUP BY session_id")
+        yield from read_changed(log, stamps, partial(_conversation, db))
+
+
+def _conversation(db: Database, name: str) -> Iterator[Event]:
+    records = db.pairs("SELECT session_id, record_json FROM agent_session_records WHERE session_id = ?", name)
+    facts = embedded(records.get(name))
+    yield Session(name, dig(facts, "cwd"), dig(facts, "title"), dig(facts, "createdAt"))
+    items: dict[str, Part] = {}
+    sql = """SELECT ts, row_json FROM journal_rows JOIN journal_sessions USING (session_id, epoch)
+             WHERE session_id = ? ORDER BY seq"""
+    for row in db.rows(sql, name):
+        for item in objects(embedded(row["row_json"])):
+            if key := string(item.get("itemId") or item.get("clientMessageId")):
+                known = items.setdefault(key, {"at": row["ts"], "revision": 0})
+                if item.get("revision", 0) >= known["revision"]:
+                    known.update(item)
+    for key, item in items.items():
+        yield from _item(key, item.get("body"), item["at"])
+
+
+def _item(key: str, body: object, at: object) -> Iterator[Event]:
+    match body:
+        case {"kind": "message", "role": "reasoning", "blocks": blocks}:
+            yield Thinking(text_of(blocks), at)
+        case {"kind": "message", "role": role, "blocks": blocks}:
+            parts = [{"type": block.get("kind"), "toolName": block.get("name")} | block for block in objects(blocks)]
+            for event in AI_SDK.events(role, parts, at, f"{key}@{at}"):
+                if isinstance(event, Call):
+                    event.assumed = "unknown"
+                yield event
+        case {"kind": "tool-call", "name": str(name)}:
+            yield Call(key, name, dig(body, "input"), at)
+            yield Result(
+                key, "ok" if dig(body, "state") == "completed" else "failed", text_of(dig(body, "output.head"))
+            )
+        case {"kind": "diff", "path": str(path)}:
+            diff = "" if dig(body, "patch.truncated") else diffs.from_unified(text_of(dig(body, "patch.head")))
+            yield Call(key, "edit", None, at, touches=[Touch("edit", path, diff)], assumed="unknown")
+
+
+AGENT = Agent("orca", "Orca", [Logs("<app>/orca", "agent-session-journal.db", read)], checked="source")

@@ -1,0 +1,49 @@
+"""Mistral Vibe: a folder for each session, holding Chat Completions messages and a file of facts."""
+
+import os
+from collections.abc import Iterator
+
+from backtrail.agents import Agent, Logs
+from backtrail.events import Event, Facts, Prompt, Result, Session
+from backtrail.formats.blocks import text_of
+from backtrail.formats.completions import Message, message_events
+from backtrail.formats.entries import string
+from backtrail.formats.fields import dig
+from backtrail.formats.log import Log
+from backtrail.formats.wording import Wording
+
+WORDING = Wording(
+    refusal=r"<user_cancellation>(?!Tool execution interrupted)|Tool '[^'\n]*' is permanently disabled",
+    failure="<tool_error>|<user_cancellation>",
+)
+
+
+def read(log: Log) -> Iterator[Event]:
+    facts = log.sidecar("meta.json")
+    name = string(facts.get("session_id")) or os.path.basename(log.folder)
+    session = Session(name, dig(facts, "environment.working_directory"), facts.get("title"), facts.get("start_time"))
+    if os.path.basename(os.path.dirname(log.folder)) == "agents":
+        session.parent = log.sidecar("../../meta.json").get("session_id")
+    else:
+        session.forked_from = facts.get("parent_session_id")
+    yield session
+    yield Facts(branch=facts.get("git_branch"), model=facts.get("model") or dig(facts, "config.active_model"))
+    for message in log.records():
+        for event in () if message.get("injected") else message_events(message, result=_result):
+            if isinstance(event, Prompt):
+                log.checkpoint()
+                event.id = string(message.get("message_id"))
+            yield event
+
+
+def _result(message: Message) -> Result:
+    return WORDING.result(message.get("tool_call_id"), text_of(message.get("content")))
+
+
+AGENT = Agent(
+    "vibe",
+    "Mistral Vibe",
+    [Logs("${VIBE_HOME:-~/.vibe}/logs/session", f"{folder}/messages.jsonl", read) for folder in ("*", "*/agents/*")],
+    resume=("vibe", "--resume", "{id}"),
+    checked="source",
+)
