@@ -2,6 +2,8 @@
 
 import posixpath
 
+DRIVE_MOUNTS = ("/mnt/", "/cygdrive/", "/")
+
 
 def is_link(name: str) -> bool:
     """Whether this names a web page, a paper or an attachment, and not a file."""
@@ -52,6 +54,42 @@ def is_under(path: str, folder: str) -> bool:
 
 def name_of(path: str) -> str:
     return path.rpartition("/")[2]
+
+
+def parent_of(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def upwards(path: str) -> list[str]:
+    """The path and each folder above it, nearest first."""
+    found = []
+    while path:
+        found.append(path)
+        path = parent_of(path)
+    return found
+
+
+def unified(path: str) -> str:
+    """One spelling for what Windows, WSL, Git Bash and Cygwin each name in their own way."""
+    if path[:5].lower() == "//wsl" and path.split("/")[2].lower() in ("wsl$", "wsl.localhost"):
+        path = "/" + "/".join(path.split("/")[4:])
+    for mount in DRIVE_MOUNTS:
+        drive = path[len(mount) : len(mount) + 2]
+        if drive[1:] == "/" and drive[0].isalpha() and path.startswith(mount):
+            return f"{drive[0].upper()}:{path[len(mount) + 1 :]}"
+    return path
+
+
+def folded(path: str) -> str:
+    """Equal for all spellings of a path. On a Windows drive, case tells nothing apart."""
+    path = unified(path)
+    return path.lower() if has_drive(path) else path
+
+
+def spellings(path: str) -> list[str]:
+    """The ways in which logs may spell a path on a Windows drive."""
+    path = unified(path)
+    return [path, *(f"{mount}{path[0].lower()}{path[2:]}" for mount in DRIVE_MOUNTS if has_drive(path))]
 
 
 def _from_url(url: str) -> str:

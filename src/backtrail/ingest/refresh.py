@@ -35,6 +35,7 @@ def refresh(db: sqlite3.Connection, machine: Machine, stale: Staleness, progress
                 db.execute("BEGIN IMMEDIATE")
                 for reading in readings:
                     _store(reading, archive, ledger)
+                checkouts.note(archive.changed)
                 archive.settle()
             done += sum(cost(reading.job) for reading in readings if not reading.more)
             if progress and total >= WORTH_PARALLEL:

@@ -3,7 +3,7 @@
 import sqlite3
 
 from backtrail.machine import Machine
-from backtrail.query.targets import MOST_CANDIDATES, locate
+from backtrail.query.targets import MOST_CANDIDATES, Target, locate
 
 
 class Check:
@@ -27,8 +27,17 @@ class Check:
         self.history = bool(self.turns or candidates)
 
 
-def check(db: sqlite3.Connection, machine: Machine, typed: str, *, everywhere: bool = False) -> Check:
-    target = locate(db, machine, typed, everywhere=everywhere)
+def check(
+    db: sqlite3.Connection, machine: Machine, typed: str, *, everywhere: bool = False, ask_git: bool = True
+) -> Check:
+    """A yes never waits for git. Before a no, git is asked if the repository has changed, unless not `ask_git`."""
+    found = _count(db, typed, locate(db, machine, typed, everywhere=everywhere, ask_git=False))
+    return (
+        found if found.history or not ask_git else _count(db, typed, locate(db, machine, typed, everywhere=everywhere))
+    )
+
+
+def _count(db: sqlite3.Connection, typed: str, target: Target) -> Check:
     sql = f"""SELECT count(*), count(DISTINCT session), count(nullif(changed, 0)), count(nullif(read, 0)),
                      count(nullif(attempted, 0)), max(at)
               FROM (SELECT session, at, max(changed) changed, max(read) read, max(attempted) attempted

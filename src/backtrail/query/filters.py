@@ -2,12 +2,15 @@
 
 import os
 import re
+from contextlib import closing
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from backtrail.errors import BacktrailError
 from backtrail.machine import Machine
-from backtrail.paths import resolve
+from backtrail.paths import is_absolute, resolve
+from backtrail.query.project import project_sessions
+from backtrail.store.database import connect
 
 HOUR = 3_600_000
 AGES = {"m": HOUR // 60, "h": HOUR, "d": 24 * HOUR, "w": 7 * 24 * HOUR, "mo": 30 * 24 * HOUR, "y": 365 * 24 * HOUR}
@@ -18,17 +21,29 @@ class Filters(NamedTuple):
     project: str | None = None  # a folder, or the name of one anywhere in a session's working folder
     since: int | None = None
     until: int | None = None
+    machine: Machine | None = None  # where to look for a project folder's worktrees and clones
 
     def sql(self) -> tuple[str, list[object]]:
         """A condition on the table `place`, and its values."""
+        in_project = f"instr(lower('/' || cwd || '/'), lower(?)){self._other_checkouts()}"
         conditions = {
             "place.session IN (SELECT id FROM session WHERE agent = ?)": self.agent,
-            "place.session IN (SELECT id FROM session WHERE instr(lower('/' || cwd || '/'), lower(?)))": self._folder(),
+            f"place.session IN (SELECT id FROM session WHERE {in_project})": self._folder(),
             "place.at >= ?": self.since,
             "place.at < ?": self.until,
         }
         used = {condition: value for condition, value in conditions.items() if value is not None}
         return " AND ".join(used) or "1", list(used.values())
+
+    def _other_checkouts(self) -> str:
+        if not (self.project and self.machine):
+            return ""
+        # By its name, a project is also the current one if that is what the current one is called.
+        folder = self.project if is_absolute(self.project) else self.machine.project
+        if folder != self.project and os.path.basename(folder).lower() != self.project.lower():
+            return ""
+        with closing(connect(self.machine.store)) as db:
+            return f" OR id IN ({','.join(map(str, project_sessions(db, self.machine, folder)))})"
 
     def _folder(self) -> str | None:
         # With a slash put in front of the working folder, an absolute path can match only at its start.
@@ -49,6 +64,7 @@ def parse_filters(
         project or None,
         parse_time(since, machine.now()) if since else None,
         parse_time(until, machine.now(), end=True) if until else None,
+        machine if project else None,
     )
 
 

@@ -50,6 +50,8 @@ class Hit(NamedTuple):
     conclusion: str | None
     objection: str | None
     asked_next: str | None  # after a refusal that carried no words
+    commit: str | None = None  # the one that it went into, where a log shows that
+    files: list[str] | None = None  # those that it touched, when a folder was asked about
 
 
 def acts_on(turn: Turn, paths: Container[str]) -> list[Act]:

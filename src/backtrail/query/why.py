@@ -8,6 +8,7 @@ from backtrail.model import CHANGES, TOOK_EFFECT
 from backtrail.paths import is_link
 from backtrail.query.filters import EVERYTHING, Filters
 from backtrail.query.hits import Act, Hit, acts_on, hit_of
+from backtrail.query.project import Project
 from backtrail.query.targets import MOST_CANDIDATES, Target, locate
 from backtrail.query.turns import Turns
 
@@ -76,12 +77,31 @@ def why(
         EVIDENCE,
         target.candidates[:MOST_CANDIDATES],
         0 if target.paths or target.candidates else target.elsewhere,
-        [hit_of(turns, each.head, _effects(_acts(turns, each, target))) for each in _by_session(shown[:limit])],
+        [_hit(turns, each, target) for each in _by_session(shown[:limit])],
         [
             hit_of(turns, each.head, [act for act in _acts(turns, each, target) if act.attempted])
             for each in attempted[:limit]
         ],
     )
+
+
+def _hit(turns: Turns, entry: _Entry, target: Target) -> Hit:
+    acts = _acts(turns, entry, target)
+    acts = _effects(acts) or acts
+    hit = hit_of(turns, entry.head, acts)
+    if not target.project:
+        return hit
+    files = list(dict.fromkeys(target.project.local(act.touch.path) for act in acts))
+    commit = _commit(target.project, entry.session, acts[-1]) if acts[-1].changed else None
+    return hit._replace(commit=commit, files=files if target.is_folder else None)
+
+
+def _commit(project: Project, session: int, act: Act) -> str | None:
+    """The next commit that the session made of this file."""
+    sql = """SELECT hash FROM committed JOIN place USING (turn)
+             WHERE git = ? AND path = ? AND session = ? AND committed.at >= ? ORDER BY committed.at LIMIT 1"""
+    values = (project.git, project.relative(project.local(act.touch.path)), session, act.tool.at or act.turn.at)
+    return next((name for (name,) in project.db.execute(sql, values)), None)
 
 
 def _by_session(newest_first: list[_Entry]) -> list[_Entry]:
@@ -94,6 +114,9 @@ def _by_session(newest_first: list[_Entry]) -> list[_Entry]:
 def _acts(turns: Turns, entry: _Entry, target: Target) -> list[Act]:
     parts = sorted((turns.load(int(part)) for part in entry.parts.split(",")), key=lambda part: part.at or 0)
     acts = [act for part in parts for act in acts_on(part, target.paths)]
+    acts = [
+        act for act in acts if any(target.holds(path, act.tool.at) for path in (act.touch.path, act.touch.source))
+    ] or acts
     return sorted(acts, key=lambda act: act.tool.at or 0) if len(parts) > 1 else acts
 
 

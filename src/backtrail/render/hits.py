@@ -1,6 +1,7 @@
 """How a turn is shown wherever it is a hit."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from backtrail.query.hits import Hit
 from backtrail.query.turns import Citation
@@ -21,6 +22,9 @@ from backtrail.render.text import (
     spread,
     when,
 )  # fmt: skip
+
+if TYPE_CHECKING:
+    from backtrail.query.commits import CommitHit
 
 
 def runner(citation: Citation) -> str:
@@ -47,6 +51,7 @@ def deed_line(hit: Hit, page: Page, *, with_runner: bool = False) -> Line:
         "sub-agent": hit.subagent,
         "unconfirmed": hit.outcome == "unknown",
         ", ".join(parts[:2]): parts,
+        f"in {(hit.commit or '')[:8]}": hit.commit,
     }
     undone = {"failed": " failed", "rejected": " refused"}.get(hit.outcome, "")
     spans: list[Span] = ["  ", (YELLOW, when(hit.citation.at)), "  "]
@@ -58,7 +63,7 @@ def deed_line(hit: Hit, page: Page, *, with_runner: bool = False) -> Line:
     return spread(spans, (CYAN, hit.citation.reference), page)
 
 
-def request_lines(hit: Hit, page: Page) -> Iterator[Line]:
+def request_lines(hit: "Hit | CommitHit", page: Page) -> Iterator[Line]:
     yield from labelled("⤴", hit.asked_before, page)
     yield from labelled("≈", hit.proposal and f"offered: {prose(hit.proposal)}", page, 3, DIM)
     yield from labelled("Q", hit.citation.question or "(no prompt was logged)", page, 2)
@@ -86,6 +91,7 @@ def reason_lines(hit: Hit, page: Page) -> Iterator[Line]:
 
 def hit_lines(hit: Hit, page: Page, *, with_runner: bool = False) -> Iterator[Line]:
     yield deed_line(hit, page, with_runner=with_runner)
+    yield from labelled(" ", ", ".join(map(page.path, hit.files or ())), page)
     yield from request_lines(hit, page)
     yield from change_lines(hit, page)
     yield from reason_lines(hit, page)

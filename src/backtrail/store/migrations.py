@@ -32,5 +32,37 @@ MIGRATIONS = [
     CREATE INDEX sighting_order ON sighting (session, clock);
     CREATE TABLE forgotten (hash INTEGER PRIMARY KEY, at INTEGER NOT NULL);
     CREATE TABLE derived (name TEXT PRIMARY KEY, version TEXT NOT NULL, tables TEXT NOT NULL);
+
+    -- The repository that each folder held when a session's work there was indexed. Valid on any machine.
+    CREATE TABLE checkout (
+        id INTEGER PRIMARY KEY,
+        folder TEXT NOT NULL,
+        first_commit TEXT NOT NULL,  -- empty if unknown, as is remote
+        remote TEXT NOT NULL,
+        gone INTEGER NOT NULL,  -- it could not be seen, so only the logs tell what it was
+        latest INTEGER NOT NULL,
+        UNIQUE (folder, first_commit, remote, gone)
+    );
+    CREATE TABLE visit (session INTEGER NOT NULL, checkout INTEGER NOT NULL, PRIMARY KEY (session, checkout))
+        WITHOUT ROWID;
+    CREATE INDEX visit_checkout ON visit (checkout);
+
+    -- What git said about this machine's repositories, each named by its .git folder. It is asked again if missing.
+    CREATE TABLE lineage (git TEXT PRIMARY KEY, birth INTEGER NOT NULL, first_commit TEXT NOT NULL);
+    CREATE TABLE survey (git TEXT NOT NULL, root TEXT NOT NULL, state TEXT NOT NULL, since INTEGER NOT NULL,
+                         tip TEXT NOT NULL, PRIMARY KEY (git, root));
+    CREATE TABLE kin (git TEXT NOT NULL, folder TEXT NOT NULL, PRIMARY KEY (git, folder)) WITHOUT ROWID;
+    CREATE TABLE renamed (git TEXT NOT NULL, target TEXT NOT NULL, source TEXT NOT NULL, at INTEGER NOT NULL,
+                          PRIMARY KEY (git, target, source, at)) WITHOUT ROWID;
+    CREATE INDEX renamed_source ON renamed (git, source);
+    CREATE TABLE committed (git TEXT NOT NULL, path TEXT NOT NULL, turn INTEGER NOT NULL, at INTEGER NOT NULL,
+                            hash TEXT NOT NULL, PRIMARY KEY (git, path, turn, at)) WITHOUT ROWID;
+
+    CREATE TRIGGER session_removed AFTER DELETE ON session BEGIN
+        DELETE FROM checkout WHERE id IN (SELECT checkout FROM visit WHERE session = old.id)
+            AND NOT EXISTS (SELECT 1 FROM visit WHERE checkout = checkout.id AND session != old.id);
+        DELETE FROM visit WHERE session = old.id;
+        DELETE FROM lineage; DELETE FROM survey; DELETE FROM kin; DELETE FROM renamed; DELETE FROM committed;
+    END;
     """,
 ]

@@ -7,7 +7,7 @@ from backtrail.model import CHANGES, TOOK_EFFECT, Turn
 from backtrail.paths import name_of
 
 SCHEMA = """
-CREATE TABLE artifact (id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, name TEXT NOT NULL);
+CREATE TABLE artifact (id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, name TEXT NOT NULL COLLATE NOCASE);
 CREATE INDEX artifact_name ON artifact (name);
 CREATE TABLE touch (
     artifact INTEGER NOT NULL,

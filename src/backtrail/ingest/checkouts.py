@@ -1,0 +1,65 @@
+"""Noting which repository each session worked in, while its folder can still be seen."""
+
+import os
+import sqlite3
+from collections.abc import Iterable
+from functools import cache
+from typing import NamedTuple
+
+from backtrail.machine import Machine, repository_root
+from backtrail.masking.mask import mask_all
+from backtrail.paths import is_under, resolve
+from backtrail.repository import Repository, repository_at
+from backtrail.store.lineage import ask_first_commit, known_first_commit, remember_first_commit
+
+
+class Checkout(NamedTuple):
+    folder: str
+    first_commit: str = ""
+    remote: str = ""
+    gone: bool = False
+
+
+class Checkouts:
+    """For one run of indexing. Callers hold the lock and a transaction."""
+
+    def __init__(self, db: sqlite3.Connection, machine: Machine) -> None:
+        self.db, self.machine = db, machine
+        self.around = cache(self._around)
+        self.identity = cache(self._identity)
+
+    def note(self, sessions: Iterable[int]) -> None:
+        worked = """SELECT folder, max(clock) FROM sighting JOIN clue USING (turn) JOIN session ON session.id = session
+                    WHERE session = ? AND clue.kind = 'worked' AND machine IS NULL GROUP BY folder"""
+        noted = """SELECT folder FROM visit JOIN checkout ON id = checkout
+                   WHERE session = ? AND first_commit || remote != ''"""
+        for session in sessions:
+            # The first sight stands: when a log is read again, its folder may hold something else.
+            known = {folder for (folder,) in self.db.execute(noted, (session,))}
+            for folder, latest in self.db.execute(worked, (session,)).fetchall():
+                for checkout in () if folder in known else self.around(folder):
+                    if checkout.folder not in known:
+                        add_visit(self.db, session, checkout, latest)
+
+    def _around(self, folder: str) -> list[Checkout]:
+        found = [] if os.path.isdir(folder) else [Checkout(folder, gone=True)]
+        if not (repository := repository_at(folder)):
+            return found
+        if not found and not is_under(resolve(os.path.realpath(folder)), repository.root):
+            return found  # a link that leads out of the repository
+        spelled = resolve(repository_root(folder) or folder)
+        return [*found, Checkout(spelled, *self.identity(repository.on_disk))]
+
+    def _identity(self, root: str) -> tuple[str, str]:
+        repository = Repository(root)
+        if not (first := known_first_commit(self.db, repository)):
+            first = ask_first_commit(self.machine, repository)
+            remember_first_commit(self.db, repository, first)
+        return first, mask_all([*repository.remotes(), ""])[0]
+
+
+def add_visit(db: sqlite3.Connection, session: int, checkout: Checkout, latest: int) -> None:
+    upsert = """INSERT INTO checkout (folder, first_commit, remote, gone, latest) VALUES (?, ?, ?, ?, ?)
+                ON CONFLICT DO UPDATE SET latest = max(latest, excluded.latest) RETURNING id"""
+    [(row,)] = db.execute(upsert, (*checkout, latest)).fetchall()
+    db.execute("INSERT OR IGNORE INTO visit VALUES (?, ?)", (session, row))

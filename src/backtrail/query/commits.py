@@ -1,0 +1,194 @@
+"""The turns behind a commit: those that made it, and those whose edits are in it."""
+
+import codecs
+import os
+import sqlite3
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from backtrail.git import Git
+from backtrail.hunks import hunks
+from backtrail.machine import Machine
+from backtrail.paths import resolve
+from backtrail.query import reasons
+from backtrail.query.filters import EVERYTHING, Filters
+from backtrail.query.git_log import ChangedFile, Commit, MadeCommits, read_log
+from backtrail.query.hits import Act, acts_on, hit_of
+from backtrail.query.project import project_at
+from backtrail.query.targets import Target, target_in
+from backtrail.query.turns import Citation, Turns
+
+MOST_COMMITS = 500
+MOST_TURNS = 80  # the latest before a commit, for each of its files
+CLOCK_SKEW = 120_000
+TELLING = 24  # characters in common, below which a likeness may be chance
+SHARE = 0.3
+
+Evidence = Literal["hash", "subject", "content"]
+
+
+class CommitHit(NamedTuple):
+    citation: Citation
+    evidence: list[Evidence]  # it printed the hash; it made a commit since rewritten; its edits are in the commit
+    commits: list[str]
+    files: list[str]  # those that hold its edits; for a turn that only committed, all of the commit's
+    lines: int  # distinct added and removed lines that are its work
+    asked_before: str | None
+    proposal: str | None
+    about: str | None
+    conclusion: str | None
+
+
+class Summary(NamedTuple):
+    hash: str
+    subject: str
+    at: int
+
+
+class WhyCommit(NamedTuple):
+    query: str
+    commits: list[Summary]
+    lines: int  # distinct added and removed lines that hold a word
+    explained: int
+    turns: int
+    sessions: int
+    hits: list[CommitHit]
+
+
+class _Case:
+    """The evidence for one turn."""
+
+    def __init__(self) -> None:
+        self.evidence: set[Evidence] = set()
+        self.commits: dict[str, Commit] = {}
+        self.files: dict[str, list[Act]] = {}
+        self.lines = self.weight = 0
+
+    def strength(self) -> tuple[bool, bool, int]:
+        return "hash" in self.evidence, "subject" in self.evidence, self.weight
+
+
+def why_commit(
+    db: sqlite3.Connection, machine: Machine, revision: str, *, limit: int = 10, filters: Filters = EVERYTHING
+) -> WhyCommit:
+    git, turns, made = Git(machine), Turns(db), MadeCommits(db)
+    project = project_at(db, machine, git.root)
+    commits = _commits(git, revision)
+    cases: dict[int, _Case] = {}
+    targets: dict[str, Target] = {}
+    total = 0
+    for commit in commits:
+        for making in made.of(commit):
+            for (head,) in db.execute("SELECT head FROM place WHERE turn = ?", (making.turn,)):
+                case = cases.setdefault(head, _Case())
+                case.evidence.add("hash" if making.hash and commit.hash.startswith(making.hash) else "subject")
+                case.commits[commit.hash] = commit
+        changed = _changed_lines(git, commit)
+        total += sum(map(len, changed.values()))
+        for file in commit.files:
+            for path in {file.path, file.source} - {"", *targets}:
+                targets[path] = target_in(project, f"{project.root}/{path}")
+            named = [targets[path] for path in (file.path, file.source) if path]
+            for head, acts, lines in _authors(turns, named, commit, file, changed.get(file.path, set())):
+                case = cases.setdefault(head, _Case())
+                case.evidence.add("content")
+                case.commits[commit.hash] = commit
+                case.files.setdefault(file.path, acts)
+                case.lines += len(lines)
+                case.weight += _weight(lines)
+    condition, values = filters.sql()
+    sql = (
+        f"SELECT turn, session FROM place WHERE turn IN ({','.join(map(str, cases))}) AND {condition} ORDER BY at DESC"
+    )
+    sessions = dict(db.execute(sql, values))
+    heads = sorted(sessions, key=lambda head: cases[head].strength(), reverse=True)
+    return WhyCommit(
+        revision,
+        [Summary(commit.hash, commit.subject, commit.authored - 999) for commit in commits],
+        total,
+        sum(case.lines for case in cases.values()),
+        len(heads),
+        len(set(sessions.values())),
+        [_hit(turns, head, cases[head]) for head in heads[:limit]],
+    )
+
+
+def _commits(git: Git, revision: str) -> list[Commit]:
+    """A merge stands for the commits that it brought in."""
+    hashes = git.commits(revision, MOST_COMMITS)
+    if len(hashes) == 1 and git.commit(f"{hashes[0]}^2"):
+        hashes = git.commits(f"{hashes[0]}^..{hashes[0]}", MOST_COMMITS)
+    return read_log(git, hashes, "--no-walk=unsorted") if hashes else []
+
+
+def _changed_lines(git: Git, commit: Commit) -> dict[str, set[str]]:
+    """For each file, the lines that the commit added and removed, as `_marked` gives them."""
+    lines: dict[str, list[str]] = {}
+    for section in f"\n{git.run('diff-tree', '-p', '-U0', '-M', '--root', commit.hash, '--')}".split("\ndiff --git ")[
+        1:
+    ]:
+        head, _, body = section.partition("\n@@")
+        names = [line[4:] for line in head.split("\n") if line[:4] in ("--- ", "+++ ") and line[4:] != "/dev/null"]
+        if names:
+            lines[_unquoted(names[-1])] = body.split("\n")
+    return {path: _marked(each) for path, each in lines.items()}
+
+
+def _unquoted(name: str) -> str:
+    name = name.removesuffix("\t")
+    if name.startswith('"'):
+        name = os.fsdecode(codecs.decode(name[1:-1].encode(), "unicode_escape").encode("latin-1"))
+    return resolve(name[2:])
+
+
+def _marked(lines: list[str]) -> set[str]:
+    """Changed lines with their signs, without what formatters alter. One both removed and added has only moved."""
+    changed = ("".join(line.split()).replace("'", '"').rstrip(",;") for line in lines if line[:1] in ("+", "-"))
+    worded = {line for line in changed if any(map(str.isalnum, line))}
+    return {line for line in worded if ("-" if line[0] == "+" else "+") + line[1:] not in worded}
+
+
+def _authors(
+    turns: Turns, targets: list[Target], commit: Commit, file: ChangedFile, changed: set[str]
+) -> Iterator[tuple[int, list[Act], set[str]]]:
+    """Give each changed line to the latest turn that made that change, unless the likeness could be chance."""
+    sql = f"""SELECT DISTINCT turn, head, at FROM touch JOIN place USING (turn)
+              WHERE ({" OR ".join(target.sql() for target in targets)}) AND changed AND coalesce(at, 0) <= ?
+              ORDER BY at DESC LIMIT {MOST_TURNS}"""
+    paths, left, whole = {path for target in targets for path in target.paths}, set(changed), _weight(changed)
+    deadline = max(commit.committed, commit.authored) + CLOCK_SKEW
+    deed = {"R": "rename", "D": "delete"}.get(file.status)
+    for rank, (part, head, _) in enumerate(turns.db.execute(sql, (deadline,)).fetchall()):
+        acts = [act for act in acts_on(turns.load(part), paths) if act.changed and (act.tool.at or 0) <= deadline]
+        own = set().union(*(_marked(hunk.lines) for act in acts for hunk in hunks(act.touch.diff)))
+        shared, common = own & left, _weight(own & changed)
+        alike = common >= SHARE * _weight(own) or common >= 2 * SHARE * whole
+        telling = common >= TELLING or (rank == 0 and own == changed)
+        if any(act.touch.op == deed and (deed == "delete" or act.touch.source in targets[1].paths) for act in acts):
+            shared, deed = set(left) if deed == "delete" else shared, None
+        elif not (shared and alike and telling):
+            continue
+        left -= shared
+        yield head, acts, shared
+        if not (left or deed):
+            return
+
+
+def _weight(lines: set[str]) -> int:
+    return sum(map(len, lines))
+
+
+def _hit(turns: Turns, head: int, case: _Case) -> CommitHit:
+    edits = [hit_of(turns, head, acts).about for acts in list(case.files.values())[:3]]
+    committed = dict.fromkeys(file.path for commit in case.commits.values() for file in commit.files)
+    order: tuple[Evidence, ...] = ("hash", "subject", "content")
+    return CommitHit(
+        turns.cite(head),
+        [kind for kind in order if kind in case.evidence],
+        list(case.commits),
+        list(case.files or committed),
+        case.lines,
+        *reasons.background(turns, head),
+        next(filter(None, edits), None),
+        reasons.closing(turns.load(head)),
+    )

@@ -1,0 +1,53 @@
+"""Asking git what queries need of a repository, and remembering the answers so that the next query need not ask."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, suppress
+
+from backtrail.git import Git, GitError
+from backtrail.machine import Machine
+from backtrail.query.git_log import Commit, MadeCommits, read_log
+from backtrail.query.kin import find_kin
+from backtrail.query.project import Project
+from backtrail.repository import Repository
+from backtrail.store.database import connect
+from backtrail.store.lineage import ask_first_commit, remember_first_commit
+
+MOST_COMMITS = 20_000
+
+
+def survey(project: Project, repository: Repository, machine: Machine, state: str) -> None:
+    db, git = project.db, Git(machine, repository.on_disk)
+    replaced = not project.first_commit
+    kin = [] if replaced else [each for (each,) in db.execute("SELECT folder FROM kin WHERE git = ?", (project.git,))]
+    first = project.first_commit or ask_first_commit(machine, repository)
+    project.gather(first, kin)
+    kin += find_kin(project, repository, git)
+    since = db.execute("SELECT coalesce(min(started), 0) / 1000 FROM session").fetchone()[0]
+    sql = "SELECT tip FROM survey WHERE git = ? AND since <= ? AND tip != ''"
+    tips = [] if replaced else [tip for (tip,) in db.execute(sql, (project.git, since))]
+    tip, commits = "", []
+    with suppress(GitError):  # without git, what the logs show is still known
+        if (tip := git.commit("HEAD") or "") and tip not in tips:
+            bounds = (f"--max-count={MOST_COMMITS}", f"--max-age={since}", "--no-merges", "--ignore-missing")
+            commits = read_log(git, [tip, *(f"^{old}" for old in tips)], *bounds)
+    renames = [(file.path, file.source, commit.authored) for commit in commits for file in commit.files if file.source]
+    committed = list(_committed(MadeCommits(db), commits)) if commits else []
+    # The caller's connection may be holding one view of the archive. If indexing is under way, we ask again later.
+    with suppress(sqlite3.OperationalError), closing(connect(machine.store, patience=0.2)) as writer, writer:
+        writer.execute("BEGIN IMMEDIATE")
+        for table in ("survey", "kin", "renamed", "committed") if replaced else ():
+            writer.execute(f"DELETE FROM {table} WHERE git = ?", (project.git,))
+        remember_first_commit(writer, repository, first)
+        row = (project.git, project.root, state, since, tip)
+        writer.execute("INSERT OR REPLACE INTO survey VALUES (?, ?, ?, ?, ?)", row)
+        writer.executemany("INSERT OR IGNORE INTO kin VALUES (?, ?)", [(project.git, folder) for folder in kin])
+        writer.executemany("REPLACE INTO renamed VALUES (?, ?, ?, ?)", [(project.git, *each) for each in renames])
+        writer.executemany("REPLACE INTO committed VALUES (?, ?, ?, ?, ?)", [(project.git, *row) for row in committed])
+    project.fresh_renames = renames
+
+
+def _committed(made: MadeCommits, commits: list[Commit]) -> Iterator[tuple[str, int, int, str]]:
+    for commit in commits:
+        for making in made.of(commit):
+            yield from ((file.path, making.turn, making.at, commit.hash) for file in commit.files)

@@ -1,0 +1,75 @@
+"""What a repository's own files tell, without running git. The quickest commands import this."""
+
+import os
+
+from backtrail.machine import repository_root, stamp
+from backtrail.paths import has_drive, parent_of, resolve
+
+LONGEST_FILE = 1 << 20
+
+
+class Repository:
+    """One working tree, at `root`."""
+
+    def __init__(self, root: str) -> None:
+        self.on_disk, self.root = root, resolve(root)
+        entry = os.path.join(root, ".git")
+        self.own = os.path.join(root, _text(entry).removeprefix("gitdir:").strip() or ".git")
+        self.shared = os.path.realpath(os.path.join(self.own, _text(os.path.join(self.own, "commondir")).strip()))
+        self.git = resolve(os.fsencode(self.shared).decode(errors="replace"))  # the same for all of its worktrees
+        self.main = parent_of(self.git) if self.git.endswith("/.git") else self.root
+
+    def birth(self) -> int:
+        """Changes when another repository takes this one's place. Git writes `description` only once."""
+        return stamp(os.path.join(self.shared, "description")) or stamp(os.path.join(self.shared, "config"))
+
+    def state(self) -> int:
+        """Changes when HEAD moves, or a worktree comes or goes."""
+        branch = _text(os.path.join(self.own, "HEAD")).removeprefix("ref:").strip()
+        own = (f"{self.own}/{name}" for name in ("HEAD", "reftable"))
+        shared = (f"{self.shared}/{name}" for name in (branch, "packed-refs", "reftable", "worktrees"))
+        return hash(tuple(map(stamp, (*own, *shared))))
+
+    def remotes(self) -> list[str]:
+        """As `host/owner/name`, with origin first."""
+        found, section = [], ""
+        for line in map(str.strip, _text(os.path.join(self.shared, "config")).splitlines()):
+            key, _, value = line.partition("=")
+            if line.startswith("["):
+                section = line.lower()
+            elif section.startswith("[remote ") and key.strip().lower() == "url":
+                found.append(('"origin"' not in section, len(found), remote_name(value.strip().strip('"'))))
+        return [name for _, _, name in sorted(found) if name]
+
+    def worktrees(self) -> list[str]:
+        """The folders of its linked worktrees. A deleted one stays listed until git prunes it."""
+        listing = os.path.join(self.shared, "worktrees")
+        entries = [os.path.join(listing, name) for name in os.listdir(listing)] if os.path.isdir(listing) else []
+        links = ((_text(os.path.join(entry, "gitdir")).strip(), entry) for entry in entries)
+        return [parent_of(resolve(link, entry)) for link, entry in links if link]
+
+
+def repository_at(path: str) -> Repository | None:
+    """The working tree that a path lies in, or would lie in if it existed."""
+    root = repository_root(path) if os.path.isabs(path) and "\0" not in path else None
+    return Repository(os.path.realpath(root)) if root else None
+
+
+def remote_name(url: str) -> str:
+    """A remote's address without its scheme, port or credentials; empty for a local folder."""
+    _, has_scheme, rest = url.partition("://")
+    rest = (rest if has_scheme else url).rpartition("@")[2].partition("?")[0].partition("#")[0]
+    host, _, path = rest.partition("/" if has_scheme else ":")
+    if not (host and path) or "/" in host or has_drive(url) or len(rest.split()) > 1:
+        return ""
+    return f"{host.partition(':')[0]}/{path.strip('/').removesuffix('.git')}".lower()
+
+
+def _text(path: str) -> str:
+    try:
+        if not os.path.isfile(path):
+            return ""
+        with open(path, "rb") as file:
+            return file.read(LONGEST_FILE).decode(errors="replace").replace("\0", "")
+    except OSError:
+        return ""
