@@ -32,7 +32,8 @@ class Repository:
 
     def remotes(self) -> list[str]:
         """As `host/owner/name`, with origin first."""
-        found, section = [], ""
+        found: list[tuple[bool, int, str]] = []
+        section = ""
         for line in map(str.strip, _text(os.path.join(self.shared, "config")).splitlines()):
             key, _, value = line.partition("=")
             if line.startswith("["):

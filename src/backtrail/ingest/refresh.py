@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from backtrail.ingest.archive import Archive
 from backtrail.ingest.batches import WORTH_PARALLEL, cost, read_to_the_end
+from backtrail.ingest.checkouts import Checkouts
 from backtrail.ingest.exclusions import covers
 from backtrail.ingest.ledger import Ledger
 from backtrail.ingest.reading import Reading, Settings
@@ -18,6 +19,7 @@ Progress = Callable[[int, int], None]  # bytes done, of bytes in all
 def refresh(db: sqlite3.Connection, machine: Machine, stale: Staleness, progress: Progress | None = None) -> int:
     """Read what has changed, and return how many logs that was."""
     ledger, settings, archive = Ledger(db), Settings.of(machine), Archive(db)
+    checkouts = Checkouts(db, machine)
     names, read = None if stale.everything else stale.agents, set[int]()
     while True:
         with db:

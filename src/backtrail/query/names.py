@@ -2,7 +2,7 @@
 
 import os
 
-from backtrail.paths import is_under, name_of, parent_of
+from backtrail.paths import is_under, name_of
 from backtrail.query.project import Project
 
 ALWAYS, FOREVER = -1, 1 << 62
@@ -74,12 +74,15 @@ def _moves(project: Project, path: str) -> list[Move]:
     """The renames to and from a local path, oldest first."""
     parts = path.split("/")
     among = ",".join(f"?{number}" for number in range(1, len(parts) + 1))
-    sql = f"SELECT source, target, at, turn, refilled FROM move WHERE source_name IN ({among}) OR target_name IN ({among})"
+    sql = f"""SELECT source, target, at, turn, refilled FROM move
+              WHERE source_name IN ({among}) OR target_name IN ({among})"""
     moves = []
     for old, logged, at, turn, refilled in project.db.execute(sql, parts):
         source, target = project.local(old), project.local(logged)
-        if target == parent_of(path) and name_of(source) == name_of(path):
-            target = path  # `mv a.py lib` does not show that lib is a folder
+        # `mv old new` does not show whether `new` was already a folder.
+        inside = f"{target}/{name_of(source)}"
+        if is_under(source, target) or os.path.lexists(inside):
+            target = inside
         if source != target and (end := next((each for each in (target, source) if is_under(path, each)), None)):
             moves.append(move := Move(source + path[len(end) :], target + path[len(end) :], at, turn, logged))
             move.refilled = refilled

@@ -19,7 +19,9 @@ class Project:
         self.remotes = repository.remotes() if repository else []
         self.ours: dict[str, str] = {}  # folders, by their folded names
         self.others: dict[str, list[int]] = {}  # the rows in `checkout` of other repositories
-        self.fresh_renames: list[tuple[str, str, int]] = []  # from git, and perhaps not yet in our view of the archive
+        # Rows of `renamed` and `committed` that git has just given, which our view of the archive lacks.
+        self.fresh_renames: list[tuple[str, str, int]] = []
+        self.fresh_commits: list[tuple[str, int, int, str]] = []
         self._checkouts: dict[str, str] = {"": ""}
 
     def gather(self, first_commit: str, kin: list[str]) -> None:

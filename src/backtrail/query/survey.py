@@ -44,7 +44,7 @@ def survey(project: Project, repository: Repository, machine: Machine, state: st
         writer.executemany("INSERT OR IGNORE INTO kin VALUES (?, ?)", [(project.git, folder) for folder in kin])
         writer.executemany("REPLACE INTO renamed VALUES (?, ?, ?, ?)", [(project.git, *each) for each in renames])
         writer.executemany("REPLACE INTO committed VALUES (?, ?, ?, ?, ?)", [(project.git, *row) for row in committed])
-    project.fresh_renames = renames
+    project.fresh_renames, project.fresh_commits = renames, committed
 
 
 def _committed(made: MadeCommits, commits: list[Commit]) -> Iterator[tuple[str, int, int, str]]:

@@ -118,18 +118,17 @@ def _add_folder_move(project: Project, target: Target, name: Name) -> None:
 
 def _spellings(project: Project, local: str) -> dict[str, int]:
     wanted, exists = folded(local), os.path.exists(local)
-    found = {}
     sql = "SELECT path, id FROM artifact WHERE name = ? ORDER BY path"
-    for logged, row in project.db.execute(sql, (name_of(local.removeprefix("attachment:")),)):
-        # Following links is slow, and most namesakes are plainly other files.
-        if folded(project.local(logged)) == wanted or (
-            _may_link(logged, local, exists=exists) and project.local(real_path(logged)) == local
-        ):
-            found[logged] = row
-    return found
+    return {
+        logged: row
+        for logged, row in project.db.execute(sql, (name_of(local.removeprefix("attachment:")),))
+        if folded(project.local(logged)) == wanted
+        or (_may_link(logged, local, exists=exists) and project.local(real_path(logged)) == local)
+    }
 
 
 def _may_link(logged: str, local: str, *, exists: bool) -> bool:
+    """Following links is slow, and most namesakes are plainly other files."""
     try:
         return os.path.samefile(logged, local) if exists else os.path.samefile(parent_of(logged), parent_of(local))
     except (OSError, ValueError):

@@ -98,10 +98,14 @@ def _hit(turns: Turns, entry: _Entry, target: Target) -> Hit:
 
 def _commit(project: Project, session: int, act: Act) -> str | None:
     """The next commit that the session made of this file."""
-    sql = """SELECT hash FROM committed JOIN place USING (turn)
-             WHERE git = ? AND path = ? AND session = ? AND committed.at >= ? ORDER BY committed.at LIMIT 1"""
-    values = (project.git, project.relative(project.local(act.touch.path)), session, act.tool.at or act.turn.at)
-    return next((name for (name,) in project.db.execute(sql, values)), None)
+    path, since = project.relative(project.local(act.touch.path)), act.tool.at or act.turn.at
+    if not (path and since):
+        return None
+    sql = "SELECT path, turn, at, hash FROM committed WHERE git = ? AND path = ? AND at >= ?"
+    commits = [*project.db.execute(sql, (project.git, path, since)), *project.fresh_commits]
+    own = {turn for (turn,) in project.db.execute("SELECT turn FROM place WHERE session = ?", (session,))}
+    later = ((at, name) for file, turn, at, name in commits if file == path and turn in own and at >= since)
+    return min(later, default=(0, None))[1]
 
 
 def _by_session(newest_first: list[_Entry]) -> list[_Entry]:

@@ -41,7 +41,7 @@ class Clue(NamedTuple):
 
 
 def derive(turn: Turn) -> list[Clue]:
-    cwds, changed, clues = {turn.cwd}, set(), []
+    cwds, changed, clues = {turn.cwd}, set[str](), list[Clue]()
     for tool in turn.tools():
         cwds.add(tool.cwd)
         changed.update(touch.path for touch in tool.touches if touch.op in CHANGES and touch.outcome in TOOK_EFFECT)
