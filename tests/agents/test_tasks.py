@@ -85,3 +85,15 @@ def test_each_command_of_a_batch_has_its_own_outcome(home):
     lay_out(home, "cline")
     tools = home.ask("recall", "1772442000000_abcde", 0)["tools"]
     assert [(tool["command"], tool["outcome"]) for tool in tools[2:]] == [("ruff check", "ok"), ("pytest -q", "failed")]
+
+
+def test_a_remark_on_approving_is_a_turn_and_does_not_hide_a_failure(home):
+    result = '{"status":"approved","feedback":"Keep it short"}\n\n{"status":"error","error":"disk full"}'
+    write_task(home, ["<task>Make a page</task>"], [WRITE], [HEADER, result])
+    assert [each["outcome"] for each in home.ask("why", "/shop/a.html")["attempts"]] == ["failed"]
+    assert home.ask("recall", "174", 1)["question"] == "Keep it short"
+
+
+def test_an_expanded_command_shows_as_it_was_typed(home):
+    write_task(home, ['<user_input><user_command slash="review">Long rules</user_command> the cart</user_input>'])
+    assert home.ask("recall", "174", 0)["question"] == "/review the cart"

@@ -56,16 +56,11 @@ def _result(block: dict[str, Any]) -> Result:
     return blocks.result_of(block | {"content": output, "is_error": failed})
 
 
-def recognise(head: bytes) -> bool:
-    first = head.partition(b"\n")[0]
-    return b'"session_meta"' in first and b'"created_at_ms"' in first and b'"payload"' not in first
-
-
 AGENT = Agent(
     "clawcode",
     "Claw Code",
     [
-        Logs(SESSIONS, "**/*.jsonl", read_lines, recognise),
+        Logs(SESSIONS, "**/*.jsonl", read_lines),
         Logs(SESSIONS, "*.json", read_document),
     ],
     resume=("claw", "--resume", "{id}"),

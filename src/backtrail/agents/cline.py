@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Iterator
+from functools import lru_cache
 
 from backtrail.agents import Agent, Logs
 from backtrail.events import Event, Facts, Session
 from backtrail.formats import tasks
-from backtrail.formats.blocks import object_of
+from backtrail.formats.blocks import blocks_of, object_of
 from backtrail.formats.log import Log
+from backtrail.machine import stamp
 from backtrail.scout import Scout
 
 DATA = "${CLINE_DATA_DIR:-${CLINE_DIR:-~/.cline}/data}"
@@ -30,16 +32,18 @@ def read_session(log: Log) -> Iterator[Event]:
 
 def read_task(log: Log) -> Iterator[Event]:
     name = os.path.basename(log.folder)  # the time at which it began
-    return tasks.Task(log, Session(name, _listed_folder(log, name), started=name)).events(log.document())
+    listing = os.path.normpath(os.path.join(log.folder, "../../state/taskHistory.json"))
+    folder = _listed_folders(listing, stamp(listing)).get(name)
+    return tasks.Task(log, Session(name, folder, started=name)).events(log.document())
 
 
-def _listed_folder(log: Log, name: str) -> str | None:
-    """The list is no companion of the task's, since it changes with every other task."""
-    path = os.path.join(log.folder, "..", "..", "state", "taskHistory.json")
+@lru_cache(maxsize=1)
+def _listed_folders(path: str, _stamp: int) -> dict[object, str | None]:
+    """The list is no companion of a task's, since it changes with every other task."""
     try:
-        return next(str(item["cwdOnTaskInitialization"]) for item in Log(path).document() if item["id"] == name)
-    except (OSError, ValueError, LookupError, TypeError, StopIteration):
-        return None
+        return {item.get("id"): item.get("cwdOnTaskInitialization") for item in blocks_of(Log(path).document())}
+    except (OSError, ValueError):
+        return {}
 
 
 def task_folders(scout: Scout) -> list[str]:

@@ -132,9 +132,10 @@ def _local(uri: str) -> str:
     return "file:///" + uri.split("/", 3)[-1] if uri.startswith("vscode-remote://") else uri
 
 
-def _one_column(lines: str) -> str:
-    """A chunk puts a space between each line's mark and its text."""
-    return "\n".join(line[:1] + line[2:] for line in lines.split("\n"))
+def _one_column(chunk: str) -> str:
+    """Some versions put a space between each line's mark and its text."""
+    lines = chunk.split("\n")
+    return "\n".join(line[:1] + line[2:] for line in lines) if all(line[1:2] in ("", " ") for line in lines) else chunk
 
 
 def _between(before: str, after: str) -> str:

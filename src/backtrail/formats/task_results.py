@@ -23,7 +23,10 @@ REMARK = ("The user provided the following feedback", "The user approved this op
 
 def judge(call: str, name: str, pieces: list[str]) -> Result:
     """`pieces` are the text blocks that answer one call."""
-    output = "\n".join(pieces)
+    output = "\n".join(pieces).lstrip("\n")
+    if output.startswith('{"status":"approved"'):  # the person's remark is put in front of the result
+        output = output.partition("\n")[2].lstrip()
+        pieces = [output]
     notes = [object_of(piece) for piece in pieces if piece.startswith('{"status"')]
     statuses = [note.get("status") for note in notes]
     if "denied" in statuses or any(REFUSED.match(piece) for piece in pieces):

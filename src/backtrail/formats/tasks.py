@@ -25,11 +25,12 @@ SPEAKING = {
 }  # fmt: skip
 BATCHES = {"run_commands": "commands", "read_files": "files"}
 HEADER = re.compile(r"\[(\w+)(?:\]| .{0,20000}?\]) Result:\s*", re.DOTALL)
-SAID = re.compile(r"^<(task|user_message|feedback|answer|user_input|user_command)(?: [^<>\n]*)?>", re.MULTILINE)
+SAID = re.compile(r"^<(task|user_message|feedback|answer|user_input)(?: [^<>\n]*)?>", re.MULTILINE)
 APPENDED = re.compile(r"\n<(?:file_content|folder_content|url_content|environment_details)[ >]")
 MENTIONED = re.compile(r'^<file_content path="([^"\n]+)">', re.MULTILINE)
 SEE_BELOW = re.compile(r" \(see below for [\w ]+\)")
 NOTICE = re.compile(r"<mode_notice>[^<]*</mode_notice>")
+COMMAND = re.compile(r'<user_command slash="([^"]{1,200})">.{0,100000}?</user_command>', re.DOTALL)
 INJECTED = re.compile(
     r"\[(?:ERROR|SYSTEM|NOTE|TASK RESUMPTION)\]|<\w+_(?:content|instructions)|#+ (?:task_progress|TODO LIST)"
     r"|Warning: this is a legacy conversation|Tool \[|Skipping tool|This session is being continued"
@@ -121,7 +122,7 @@ class Task:
             and not answers
             and blocks.object_of(message.get("metadata")).get("userRunSpan") != 0
         ):
-            said = [spoken(loose[0])]
+            said = [_typed(loose[0])]
         if text := "\n".join(each for each in said if each and not INJECTED.match(each)):
             at = message.get("ts")
             # A task with a numeric id may also be in the newer store, under other ids and times.
@@ -200,4 +201,8 @@ def _tagged_words(text: str) -> str:
     first = max(rest.find(closing), 0)
     appended = APPENDED.search(rest, first)
     words = rest[: appended.start() if appended else None].rpartition(closing)[0]
-    return spoken(NOTICE.sub("", SEE_BELOW.sub("", words)))
+    return _typed(words)
+
+
+def _typed(words: str) -> str:
+    return spoken(COMMAND.sub(r"/\1", NOTICE.sub("", SEE_BELOW.sub("", words)), count=10))
