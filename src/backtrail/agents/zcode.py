@@ -1,0 +1,47 @@
+"""ZCode. See docs/formats/zcode.md."""
+
+import os
+from collections.abc import Iterator
+
+from backtrail.agents import Agent, Logs
+from backtrail.events import Event, Facts, Session
+from backtrail.formats.blocks import message_events
+from backtrail.formats.log import Log
+from backtrail.formats.message_stores import read_database, session_rows
+from backtrail.formats.sqlite import database
+
+
+def read_lines(log: Log) -> Iterator[Event]:
+    for record in log.records():
+        yield Session(record.get("sessionId") or log.name, record.get("cwd"))
+        yield Facts(model=record.get("model"))
+        yield from message_events(record.get("role"), record.get("content"), record.get("timestamp"))
+
+
+def read_task(log: Log) -> Iterator[Event]:
+    if log.path.endswith(".deleted.json"):
+        return
+    task = log.document()
+    meta = task["meta"]
+    name = meta.get("acpSessionId") or meta.get("taskId") or log.name
+    # Not a companion, or each write to the database would have every old task read again.
+    store = Log(os.path.join(log.folder, "../../../cli/db/db.sqlite"), seconds=log.seconds)
+    if os.path.isfile(store.path):
+        with database(store) as db:
+            if not session_rows(db).keys().isdisjoint((name, meta.get("taskId"))):
+                return
+    yield Session(name, meta.get("workspacePath"), meta.get("title"), meta.get("createdAt"))
+    for message in task["messages"]:
+        yield from message_events(message.get("role"), message.get("content"), message.get("timestamp"))
+
+
+AGENT = Agent(
+    "zcode",
+    "ZCode",
+    [
+        Logs("~/.zcode", "cli/db/db.sqlite", read_database),
+        Logs("~/.zcode", "projects/*/*.jsonl", read_lines),
+        Logs("~/.zcode", "v2/sessions/*/*.json", read_task),
+    ],
+    resume=("zcode", "--resume", "{id}"),
+)
