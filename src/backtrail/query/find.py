@@ -7,9 +7,12 @@ from typing import NamedTuple
 from backtrail.errors import BacktrailError
 from backtrail.query.filters import EVERYTHING, Filters
 from backtrail.query.turns import Citation, Turns
-from backtrail.store.folding import PLACES, ROWS_PER_PLACE, first_row, fold, squeeze
+from backtrail.query.word_index import WordIndex, id_set, listed
+from backtrail.store.folding import ROWS_PER_PLACE, first_row, fold, squeeze, texts_in
+from backtrail.store.words import words_of
 
-USUAL_PLACES = "qam"
+LONGEST_CLUE = 40
+MOST_CLUES = 3
 MARGIN = 70
 
 
@@ -35,20 +38,45 @@ def find(
         raise BacktrailError("the phrase is empty; give the words to find")
     condition, values = filters.sql()
     # A sub-agent's task is not a person's question.
-    sql = f"""SELECT head, turn, at, name, number FROM folded
-              CROSS JOIN place ON place.turn = folded.id - ?1 CROSS JOIN session ON session.id = place.session
-              WHERE folded.id BETWEEN ?1 AND ?1 + {ROWS_PER_PLACE - 1} AND instr(text, ?2)
-                    AND (?3 != 'q' OR head = turn) AND {condition} ORDER BY head = turn DESC"""
+    sql = f"""SELECT head, turn, at, name, number FROM json_each(?)
+              CROSS JOIN place ON place.turn = value CROSS JOIN session ON session.id = place.session
+              WHERE (? != 'q' OR head = turn) AND {condition} ORDER BY head = turn DESC"""
     matches: dict[int, tuple[int, str, int, str, int]] = {}
-    for place in PLACES if within == "all" else within or USUAL_PLACES:
-        for head, part, at, session, number in db.execute(sql, (first_row(place), needle.encode(), place, *values)):
+    for place, parts in containing(WordIndex(db), needle, "qamtc" if within == "all" else within or "qam").items():
+        for head, part, at, session, number in db.execute(sql, (listed(parts), place, *values)):
             matches.setdefault(head, (at or 0, session, number, place, part))
     turns, hits = Turns(db), []
     for head in sorted(matches, key=matches.__getitem__, reverse=True)[:limit]:
         *_, place, part = matches[head]
-        snippets = (snippet(text, needle) for text in turns.load(part).texts(PLACES[place]))
+        snippets = (snippet(text, needle) for text in texts_in(turns.load(part), place))
         hits.append(Match(turns.cite(head), place.upper(), next(filter(None, snippets), "")))
     return Found(phrase, len(matches), len({match[1] for match in matches.values()}), "observed", hits)
+
+
+def containing(index: WordIndex, needle: str, places: str) -> dict[str, set[int]]:
+    """For each place, the turns whose text there holds a folded phrase."""
+    if (likely := _likely(index, needle, places)) is None:
+        rows, among = f"folded WHERE folded.id BETWEEN ?1 AND ?1 + {ROWS_PER_PLACE - 1} AND", []
+    else:
+        rows, among = "json_each(?3) CROSS JOIN folded ON folded.id = value + ?1 WHERE", [listed(likely)]
+    sql = f"SELECT folded.id - ?1 AS id FROM {rows} instr(text, ?2)"
+    return {place: id_set(index.db, sql, (first_row(place), needle.encode(), *among)) for place in places}
+
+
+def _likely(index: WordIndex, needle: str, places: str) -> set[int] | None:
+    """Turns among which every match must be; None if the index cannot tell.
+
+    A phrase may start in the middle of a word, but each later word starts where one in the index does.
+    """
+    later = dict.fromkeys(word[:LONGEST_CLUE] for word in words_of(f"x{needle}")[1:])
+    clues = sorted((word for word in later if len(word.encode()) > 1), key=len, reverse=True)[:MOST_CLUES]
+    likely = None
+    for clue in clues:
+        holding = index.holding([clue], places, prefix=True)
+        likely = holding if likely is None else likely & holding
+        if len(likely) < 500:  # reading these is quicker than asking again
+            break
+    return likely
 
 
 def snippet(text: str, needle: str) -> str:

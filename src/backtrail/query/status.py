@@ -22,6 +22,7 @@ class Status(NamedTuple):
     kept: int  # sessions whose log is gone
     memories: int
     memory_entries: int
+    notes: int
     problems: int
     latest: int | None
     bytes: int
@@ -43,10 +44,10 @@ class Memories(NamedTuple):
 
 def status(db: sqlite3.Connection, machine: Machine) -> Status:
     totals = """SELECT agent, count(DISTINCT session), count(*) FROM place JOIN session ON session.id = place.session
-                WHERE head = turn AND kind != 'memory' GROUP BY agent ORDER BY 3 DESC, agent"""
+                WHERE head = turn AND kind NOT IN ('memory', 'note') GROUP BY agent ORDER BY 3 DESC, agent"""
     counts = """SELECT (SELECT count(*) FROM artifact), (SELECT count(*) FROM log),
                        (SELECT coalesce(sum(count), 0) FROM problem WHERE kind != 'unknown-kind'),
-                       (SELECT max(at) FROM place)"""
+                       (SELECT max(at) FROM place WHERE session NOT IN (SELECT id FROM session WHERE kind = 'note'))"""
     agents = [AgentTotal(*row) for row in db.execute(totals)]
     artifacts, files, problems, latest = db.execute(counts).fetchone()
     remembered = memories(db).memories
@@ -58,6 +59,7 @@ def status(db: sqlite3.Connection, machine: Machine) -> Status:
         len(only_here(db)),
         len(remembered),
         sum(memory.entries for memory in remembered),
+        note_count(db),
         problems,
         latest,
         db.execute("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size").fetchone()[0],
@@ -68,10 +70,14 @@ def status(db: sqlite3.Connection, machine: Machine) -> Status:
 
 def only_here(db: sqlite3.Connection) -> set[int]:
     """The sessions that no log on this machine holds any longer."""
-    owners = "SELECT DISTINCT session FROM place"
+    owners = "SELECT DISTINCT session FROM place JOIN session ON session.id = session WHERE kind != 'note'"
     logged = "SELECT session, path FROM log_session JOIN log ON log.id = log_session.log"
     alive = {session for session, path in db.execute(logged) if os.path.exists(path)}
     return {session for (session,) in db.execute(owners)} - alive
+
+
+def note_count(db: sqlite3.Connection) -> int:
+    return int(db.execute("SELECT count(*) FROM session WHERE kind = 'note'").fetchone()[0])
 
 
 def memories(db: sqlite3.Connection) -> Memories:

@@ -1,7 +1,36 @@
 """The form in which text is kept for substring search, and the rows that hold it."""
 
-PLACES = {"q": "question", "a": "answer", "m": "material", "t": "thinking", "c": "command"}
+from backtrail.model import CHANGES, TOOK_EFFECT, Turn
+
+PLACES = {"q": "question", "a": "answer", "m": "material", "t": "thinking", "c": "command", "e": "error", "f": "file"}
 ROWS_PER_PLACE = 1 << 40
+TROUBLE = ("error", "fail", "fatal", "panic", "denied", "not found", "no such", "cannot ")
+
+
+def texts_in(turn: Turn, place: str) -> list[str]:
+    """The distinct texts that a turn has in one place. All of its output, "o", is kept only in the turn itself."""
+    match place:
+        case "q":
+            texts = [turn.question, *(tool.objection for tool in turn.tools())]
+        case "o":
+            texts = [tool.output for tool in turn.tools()]
+        case "e":
+            texts = [tool.output if tool.outcome == "failed" else _trouble(tool.output) for tool in turn.tools()]
+        case "f":
+            touches = (touch for tool in turn.tools() for touch in tool.touches)
+            changed = (touch.path for touch in touches if touch.op in CHANGES and touch.outcome in TOOK_EFFECT)
+            texts = ["/".join(path.split("/")[-2:]) for path in changed]
+        case _:
+            texts = turn.texts(PLACES[place])
+    return list(dict.fromkeys(filter(None, texts)))
+
+
+def _trouble(output: str) -> str:
+    """The last lines of a command that passed, if they tell of an error: a pipe hides the exit code."""
+    if not output:
+        return ""
+    ending = "\n".join(output.rsplit("\n", 3)[-3:])
+    return ending if any(map(ending.lower().__contains__, TROUBLE)) else ""
 
 
 def first_row(place: str) -> int:

@@ -1,4 +1,4 @@
-"""Speech and commands in one case, for `find` to scan.
+"""Speech, commands and errors in one case, for `find` to scan and `search` to read.
 
 A scan finds any substring in any script. A trigram index would miss words of one or two characters, which are common
 in Chinese, and would take longer to build than all the rest of indexing.
@@ -8,17 +8,17 @@ import sqlite3
 
 from backtrail.ingest.indexes import Index
 from backtrail.model import Turn
-from backtrail.store.folding import PLACES, first_row, fold
+from backtrail.store.folding import PLACES, first_row, fold, texts_in
 
 SCHEMA = "CREATE TABLE folded (id INTEGER PRIMARY KEY, text BLOB NOT NULL)"
-RANGES = [(first_row(place), kind) for place, kind in PLACES.items()]
+RANGES = [(first_row(place), place) for place in PLACES]
 
 Rows = list[tuple[int, bytes]]
 
 
 def derive(turn: Turn) -> Rows:
     # A folded phrase holds no newline, so it cannot match across two messages.
-    texts = ((first, "\n".join(map(fold, dict.fromkeys(turn.texts(kind))))) for first, kind in RANGES)
+    texts = ((first, "\n".join(map(fold, texts_in(turn, place)))) for first, place in RANGES)
     return [(first, text.encode()) for first, text in texts if text]
 
 
@@ -30,4 +30,4 @@ def delete(db: sqlite3.Connection, turn: int, rows: Rows) -> None:
     db.executemany("DELETE FROM folded WHERE id = ?", [(first + turn,) for first, _ in rows])
 
 
-INDEX = Index(SCHEMA, derive, insert, delete)
+INDEX = Index(SCHEMA, derive, insert, delete, revision=2)

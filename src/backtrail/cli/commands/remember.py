@@ -1,0 +1,48 @@
+"""Keep a note, which `search` and `why` show first."""
+
+from backtrail.cli.app import App
+from backtrail.cli.options import JSON, Args, Option
+from backtrail.errors import BacktrailError
+
+GROUP = ("resume", 8)
+EXAMPLES = [
+    'remember "The carrier bans clients that retry within a second" --file src/retry.py',
+    "remember --list",
+    "remember --remove note-3f2a9c1e",
+]
+OPTIONS = [
+    Option("text", "what to remember", value="NOTE", many=True, optional=True),
+    Option("--file", "the file that it is about", value="PATH"),
+    Option("--list", "show the notes; with --file, those on that file"),
+    Option("--remove", "remove this note", value="ID"),
+    JSON,
+]
+
+
+def run(args: Args, app: App) -> None:
+    from backtrail.query.notes import Notes, all_notes, find_note, notes_on
+    from backtrail.query.targets import locate
+    from backtrail.render.notes import kept_lines, notes_lines, removed_lines
+
+    if bool(args.text) + args.list + (args.remove is not None) > 1:
+        raise BacktrailError("give only one of a note, --list and --remove")
+    db = app.history.db
+    target = None if args.file is None else locate(app.current(), app.machine, args.file)
+    db.commit()
+    if target and target.candidates:
+        raise BacktrailError(
+            f"several files end in {args.file!r} ({', '.join(target.candidates[:3])}); give more of it"
+        )
+    if args.text:
+        from backtrail.ingest.notes import add_note
+
+        name = add_note(db, app.machine, " ".join(args.text), target.name if target else None)
+        app.answer(find_note(db, name), kept_lines)
+    elif args.remove is not None:
+        from backtrail.ingest.notes import remove_note
+
+        note = find_note(db, args.remove)
+        remove_note(db, app.machine, note.citation.session)
+        app.answer(note, removed_lines)
+    else:
+        app.answer(Notes(notes_on(db, target)) if target else all_notes(db), notes_lines)

@@ -1,0 +1,32 @@
+"""Search by a question or a few words, best match first.
+
+Words match in any form and as parts of identifiers. "Words in double quotes" must stand as typed.
+A date in the question (3 March, last week) favours that time.
+"""
+
+from backtrail.cli.app import App
+from backtrail.cli.options import FILTERS, READING, Args, Option, limit
+
+GROUP = ("search", 0)
+EXAMPLES = [
+    "search why did we drop the connection pool",
+    "search '\"rate limit\" retries last week'",
+    "search --role output --re 'E0\\d{3}'",
+]
+OPTIONS = [
+    Option("words", "a question, or some words", value="TEXT", many=True),
+    Option("--role", "only this kind of text", choices=("user", "assistant", "thinking", "command", "output")),
+    Option("--re", "take the words as a regular expression (RE2, any case); newest first"),
+    limit(),
+    *FILTERS,
+    *READING,
+]
+
+
+def run(args: Args, app: App) -> None:
+    from backtrail.query.search import search
+    from backtrail.render.search import search_lines
+
+    query, filters, now = " ".join(args.words), app.filters, app.machine.now()
+    found = search(app.current(), query, now=now, role=args.role, regex=args.re, limit=args.limit, filters=filters)
+    app.answer(found, search_lines)

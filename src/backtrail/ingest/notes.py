@@ -1,0 +1,50 @@
+"""Storing and removing notes. A note is a session of one turn, so it is masked, synced and forgotten like any other."""
+
+import os
+import sqlite3
+
+from backtrail.errors import BacktrailError
+from backtrail.ingest.archive import Archive
+from backtrail.ingest.purging import scrub
+from backtrail.ingest.records import SessionRecord, Sighting, mark, masked_session, session_mark, turn_record
+from backtrail.machine import Machine
+from backtrail.model import Step, Tool, Touch, Turn
+from backtrail.store.database import WriterLock
+
+AUTHOR = "note"  # stands where an agent's id would
+LONGEST = 20_000
+
+
+def add_note(db: sqlite3.Connection, machine: Machine, text: str, file: str | None = None) -> str:
+    """Store a note, about a file if one is given, and return its id."""
+    if not (text := text.strip()):
+        raise BacktrailError("the note is empty; give the text to remember")
+    if len(text) > LONGEST:
+        raise BacktrailError(f"the note is longer than {LONGEST:,} characters; keep it in a file, and note where")
+    name, now = f"note-{os.urandom(6).hex()}", machine.now()
+    steps: list[Step] = [Tool("remember", "ok", (Touch("attach", file),), at=now)] if file else []
+    record = turn_record(Sighting(name, [mark(AUTHOR, name)], now, now), 1, Turn(text, steps, now, machine.cwd))
+    session = masked_session(SessionRecord(name, AUTHOR, "note", cwd=machine.cwd, started=now))
+    with WriterLock(machine.store), db:
+        db.execute("BEGIN IMMEDIATE")
+        archive = Archive(db)
+        if row := archive.add_session(session):
+            archive.add_turn(row, record, None)
+        archive.settle()
+    return name
+
+
+def remove_note(db: sqlite3.Connection, machine: Machine, name: str) -> None:
+    """Remove a note, and remember that it was, so that no import brings it back."""
+    with WriterLock(machine.store):
+        with db:
+            db.execute("BEGIN IMMEDIATE")
+            archive = Archive(db)
+            turns = "SELECT turn FROM sighting JOIN session ON session.id = session WHERE name = ? AND agent = ?"
+            for (turn,) in db.execute(turns, (name, AUTHOR)).fetchall():
+                archive.remove_turn(turn)
+            archive.settle()
+            db.execute("DELETE FROM session WHERE name = ? AND agent = ?", (name, AUTHOR))
+            db.execute("INSERT OR IGNORE INTO forgotten VALUES (?, ?)", (session_mark(AUTHOR, name), machine.now()))
+            db.execute("INSERT INTO words (words) VALUES ('optimize')")  # until then, deleted words stay in the index
+        scrub(db)

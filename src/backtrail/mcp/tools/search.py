@@ -1,0 +1,21 @@
+from collections.abc import Iterable
+
+from backtrail.mcp.tools import NUMBER, TEXT, Asking, Tool
+from backtrail.query.filters import parse_filters
+from backtrail.query.search import search
+from backtrail.render.search import search_lines
+from backtrail.render.text import Line
+
+
+def answer(asking: Asking, query: str, limit: int = 5, project: str | None = None) -> Iterable[Line]:
+    filters = parse_filters(asking.machine, None, project)
+    return search_lines(search(asking.db, query, now=asking.page.now, limit=limit, filters=filters), asking.page)
+
+
+TOOL = Tool(
+    4,
+    "Past sessions and notes that best answer a question.",
+    {"query": TEXT},
+    {"project": TEXT, "limit": NUMBER},
+    answer,
+)

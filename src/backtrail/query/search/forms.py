@@ -1,0 +1,73 @@
+"""The forms of a word, in English and Russian, and its near spellings."""
+
+from backtrail.query.word_index import WordIndex
+
+STOP_WORDS = frozenset(
+    """a about after again all also am an and any are as at be because been before being between both but by can could d
+    did didn do does doesn doing don during each for from had has have having he her here hers him his how i if in into
+    is isn it its just ll m me might my no nor not of on onto or other our ours out over re s shall she should so some
+    such t than that the their theirs them then there these they this those through to too under until up us ve very
+    was wasn we were what when where whether which while who whom whose why will with would you your yours
+    а был была были было бы в во вы где да для до же за и из или к как какой когда ли мы на не но о об он она они от по
+    почему при с со то у что это я""".split()  # noqa: SIM905
+)
+_IRREGULAR = """begin began begun,break broke broken,bring brought,build built,buy bought,catch caught,child children,
+choose chose chosen,come came,draw drew drawn,drive drove driven,eat ate eaten,fall fell fallen,feel felt,find found,
+fly flew flown,forget forgot forgotten,freeze froze frozen,get got gotten,give gave given,go goes going went gone,
+grow grew grown,hang hung,hear heard,hide hid hidden,hold held,index indices,keep kept,know knew known,lose lost,
+make made,mean meant,meet met,override overrode overridden,pay paid,person people,rewrite rewrote rewritten,run ran,
+say said,see saw seen,sell sold,send sent,show shown,speak spoke spoken,spend spent,stick stuck,take took taken,
+teach taught,tell told,think thought,throw threw thrown,try tries tried trying,use uses used using,win won,
+write wrote written"""
+_ENGLISH = ("ization", "isation", "ation", "ment", "ness", "ance", "ence", "ion", "ity", "ive", "ful", "ure", "ize",
+            "ise", "ate", "al", "ly", "er", "or")  # fmt: skip
+_RUSSIAN = """иями ями ами ией ого его ому ему ыми ими ать ять ить еть али или ала ила ает ует ают ах ях ам ям ов ев ом
+ем ой ей ый ий ая яя ое ее ые ие ую юю ых их ым им ия ии ию ал ил ет ит ут ют ат ят а я о е ы и у ю ь й"""
+LONGEST_ENDING = 9
+
+
+def stem(word: str) -> str:
+    """What the forms of a word all start with."""
+    if not word.isalpha():
+        return word
+    if not word.isascii():
+        return _without(word.removesuffix("ся").removesuffix("сь"), tuple(_RUSSIAN.split()), 3)
+    if not word.endswith(("ss", "us", "is")):
+        word = _without(word, ("s",), 3)
+    if not word.endswith("eed"):
+        word = _without(word, ("ing", "ed"), 3)
+    # `migrated` and `optimizing` have by now lost part of their endings.
+    word = _without(_without(word, (*_ENGLISH, "at", "iz"), 5), ("ie", "e", "y", "i"), 3)
+    return word[:-1] if len(word) > 3 and word[-1] == word[-2] else word
+
+
+def forms_of(index: WordIndex, word: str) -> set[str]:
+    """The words in use that are forms of this one."""
+    family = next((group for group in _IRREGULAR.split(",") if word in group and word in group.split()), word).split()
+    root = stem(family[0])
+    if len(root) < 3 or not root.isalpha():
+        return {word, *family}
+    if len(family) == 1:
+        near = (group.split() for group in _IRREGULAR.split(",") if root in group)
+        family = next((group for group in near if stem(group[0]) == root), family)
+    used = index.starting(root, len(root) + LONGEST_ENDING)
+    return {word, *family, *(each for each in used if stem(each) == root and each not in STOP_WORDS)}
+
+
+def respelled(index: WordIndex, word: str) -> str | None:
+    """The word in use that is one slip of the fingers away, or two in a long word."""
+    if len(word) < 4 or not word.isalpha():
+        return None
+    from difflib import get_close_matches
+
+    swaps = [word[:at] + word[at + 1] + word[at] + word[at + 2 :] for at in range(len(word) - 1)]
+    # Only words with the same first letter are compared, so a slip in that letter is tried out instead.
+    initials = [letter + word[cut:] for letter in "abcdefghijklmnopqrstuvwxyz" for cut in (0, 1)]
+    used = index.starting(word[0], len(word) + 2) | index.in_use([swaps[0], word[1:], *initials])
+    return next(iter([swap for swap in swaps if swap in used] or get_close_matches(word, used, 1, 0.83)), None)
+
+
+def _without(word: str, endings: tuple[str, ...], shortest: int) -> str:
+    if not word.endswith(endings):
+        return word
+    return next((word[: -len(end)] for end in endings if word.endswith(end) and len(word) - len(end) >= shortest), word)

@@ -1,0 +1,54 @@
+"""Narrowing thousands of matching turns to the few sessions that are worth reading."""
+
+import sqlite3
+from typing import NamedTuple
+
+from backtrail.query.word_index import listed
+
+MOST_GROUPS = 64
+
+Clue = tuple[float, set[int]]  # a weight, and the turns that earn it
+
+
+class Place(NamedTuple):
+    turn: int
+    head: int
+    session: int
+    number: int
+    at: int
+    words: int
+
+
+PLACE = "place.turn, head, session, number, coalesce(at, 0), words"
+
+
+def most_promising(db: sqlite3.Connection, turns: set[int], clues: list[Clue], most: int) -> list[tuple[float, Place]]:
+    """The turns whose clues weigh most, and the newest of those that weigh the same.
+
+    Turns are sorted into groups by whole sets, so the work in Python does not grow with their number.
+    """
+    groups: list[Clue] = [(0, turns)]
+    for weight, earning in sorted(clues, key=lambda clue: -clue[0]):
+        split = [(score + weight, both) for score, group in groups if (both := group & earning)]
+        split += [(score, rest) for score, group in groups if (rest := group - earning)]
+        groups, held = [], 0
+        for group in sorted(split, key=lambda group: -group[0]):
+            if len(groups) < MOST_GROUPS or held < most:
+                groups.append(group)
+                held += len(group[1])
+    sql = f"""SELECT {PLACE} FROM (SELECT place.* FROM json_each(?) CROSS JOIN place ON turn = value
+                                   ORDER BY at DESC LIMIT ?) place CROSS JOIN wordiness USING (turn)"""
+    found: list[tuple[float, Place]] = []
+    for score, members in groups:
+        if len(found) < most:
+            found += [(score, Place(*row)) for row in db.execute(sql, (listed(members), most - len(found)))]
+    return found
+
+
+def places_in(db: sqlite3.Connection, sessions: list[int]) -> dict[int, list[Place]]:
+    """Every turn of these sessions."""
+    sql = f"SELECT {PLACE} FROM json_each(?) CROSS JOIN place ON session = value CROSS JOIN wordiness USING (turn)"
+    places: dict[int, list[Place]] = {session: [] for session in sessions}
+    for row in db.execute(sql, (listed(sessions),)):
+        places[row[2]].append(Place(*row))
+    return places

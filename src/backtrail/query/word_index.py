@@ -1,0 +1,59 @@
+"""Asking which turns hold a word."""
+
+import json
+import sqlite3
+from collections.abc import Collection, Iterable
+from functools import cache
+
+from backtrail.store.folding import PLACES, first_row
+
+LAST = "\U0010ffff"
+
+
+def listed(ids: Iterable[int]) -> str:
+    """Ids as one value for `json_each`, in the order that a table is quickest to visit."""
+    return str(sorted(ids))
+
+
+def id_set(db: sqlite3.Connection, select: str, values: Iterable[object] = ()) -> set[int]:
+    """The column `id` of a query. One value crosses into Python many times faster than thousands of rows."""
+    return set(json.loads(db.execute(f"SELECT json_group_array(id) FROM ({select})", tuple(values)).fetchone()[0]))
+
+
+class WordIndex:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.db = db
+        self.fresh = cache(self._fresh)
+        self.fresh_text = cache(lambda: "".join(text for _, text in self.fresh("".join(PLACES))))
+
+    def holding(self, words: Collection[str], places: str, *, prefix: bool = False) -> set[int]:
+        """The turns with any of the words in any of the places."""
+        if not words:
+            return set()
+        match = " OR ".join(f'"{word}"{"*" * prefix}' for word in words)
+        if len(places) < len(PLACES):
+            match = f"{{{' '.join(places)}}}: ({match})"
+        turns = id_set(self.db, "SELECT rowid AS id FROM words(?)", [match])
+        for word in words:
+            spaced = f" {word}" if prefix else f" {word} "
+            turns.update([turn for turn, text in self.fresh(places) if spaced in text])
+        return turns
+
+    def starting(self, prefix: str, longest: int) -> set[str]:
+        """The words in use that start so."""
+        sql = "SELECT term FROM words_vocabulary WHERE term >= ? AND term <= ? AND length(term) <= ?"
+        words = {word for (word,) in self.db.execute(sql, (prefix, prefix + LAST, longest))}
+        rests = self.fresh_text().split(f" {prefix}")[1:]
+        return words | {word for rest in rests if len(word := prefix + rest[:longest].partition(" ")[0]) <= longest}
+
+    def in_use(self, words: list[str]) -> set[str]:
+        sql = "SELECT 1 FROM words(?) LIMIT 1"
+        return {w for w in words if f" {w} " in self.fresh_text() or self.db.execute(sql, (f'"{w}"',)).fetchone()}
+
+    def texts(self, turns: Iterable[int], place: str) -> Iterable[tuple[int, str]]:
+        """The folded text that each of the turns has in a place."""
+        sql = "SELECT value, CAST(text AS TEXT) FROM json_each(?) CROSS JOIN folded ON folded.id = value + ?"
+        return self.db.execute(sql, (listed(turns), first_row(place)))
+
+    def _fresh(self, places: str) -> list[tuple[int, str]]:
+        return self.db.execute(f"SELECT turn, {' || '.join(places)} FROM fresh_words").fetchall()

@@ -1,0 +1,67 @@
+"""Cutting text into words, the same way for the index and for a query."""
+
+import re
+from functools import cache
+
+_ASCII_WORDS = bytes(code if code > 127 or chr(code).isalnum() else 32 for code in range(256))
+_CASES = bytes(ord("A" if 65 <= code <= 90 else "a" if 97 <= code <= 122 else " ") for code in range(256))
+_UNSPACED = (
+    (0x0E00, 0x0EFF),  # Thai and Lao
+    (0x3005, 0x30FF),  # kana
+    (0x3400, 0x9FFF),  # Han
+    (0xAC00, 0xD7AF),  # Hangul, whose particles join their words
+    (0xF900, 0xFAFF),
+    (0xFF66, 0xFF9F),
+    (0x20000, 0x3FFFF),
+)
+
+
+def words_of(folded: str) -> list[str]:
+    """The words of folded text, without accents. Scripts that have no spaces give overlapping pairs of characters."""
+    if not folded.isascii():
+        folded = re.sub(r"[^\0-\x7f]+", lambda run: "".join(_spaced(run[0])), folded)
+    return folded.encode(errors="replace").translate(_ASCII_WORDS).decode().split()
+
+
+def humped(text: str) -> set[str]:
+    """The words that change case within, such as `parseURL` and `HTTPServer`."""
+    data = text.encode(errors="replace")
+    cases, found = data.translate(_CASES) + b" ", set()
+    for hump in (b"aA", b"AAaa"):
+        end = 0
+        while (at := cases.find(hump, end)) >= 0:
+            end = cases.find(b" ", at)
+            found.add(data[cases.rfind(b" ", 0, at) + 1 : end].decode())
+    return found
+
+
+def split_humps(text: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", text)
+
+
+@cache
+def is_unspaced(character: str) -> bool:
+    return any(first <= ord(character) <= last for first, last in _UNSPACED) and _letter(character) != " "
+
+
+def _spaced(run: str) -> list[str]:
+    pieces, before = [], False
+    for character, following in zip(run, run[1:] + " ", strict=True):
+        if not (unspaced := is_unspaced(character)):
+            pieces.append(_letter(character))
+        elif is_unspaced(following):
+            pieces.append(f" {character}{following} ")
+        elif not before:
+            pieces.append(f" {character} ")
+        before = unspaced
+    return pieces
+
+
+@cache
+def _letter(character: str) -> str:
+    import unicodedata
+
+    if unicodedata.category(character)[0] not in "LMN" or "\ufe00" <= character <= "\ufe0f":
+        return " "
+    plain = unicodedata.normalize("NFD", character)[0]
+    return plain if plain.isascii() or character == "ё" else character
