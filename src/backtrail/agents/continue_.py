@@ -14,6 +14,7 @@ from backtrail.formats.completions import Message, call_of, message_events
 from backtrail.formats.entries import objects, string
 from backtrail.formats.fields import dig
 from backtrail.formats.log import Log
+from backtrail.formats.prompt_ids import known_by_wording
 from backtrail.machine import stamp
 
 OUTCOMES: dict[str | None, Any] = {"done": "ok", "errored": "failed", "canceled": "rejected"}
@@ -24,8 +25,12 @@ def read(log: Log) -> Iterator[Event]:
     name, title = string(dig(document, "sessionId")) or log.name, string(dig(document, "title"))
     cwd = string(dig(document, "workspaceDirectory"))
     yield Session(name, cwd, None if title in ("Untitled Session", "New Session") else title, _started(log, name))
+    yield from known_by_wording(name, _history(objects(dig(document, "history")), cwd))
+
+
+def _history(items: list[Message], cwd: str | None) -> Iterator[Event]:
     history = hashlib.sha256(ascii(cwd).encode())
-    for item in objects(dig(document, "history")):
+    for item in items:
         message = next(iter(objects(item.get("message"))), {})
         role, text = message.get("role"), text_of(message.get("content"))
         states = objects(item.get("toolCallStates") or item.get("toolCallState"))

@@ -7,7 +7,7 @@ from backtrail.agents import Agent, Logs
 from backtrail.events import Alias, Event, Problem, Prompt, Result, Session
 from backtrail.formats.blocks import text_of
 from backtrail.formats.entries import first_record, objects
-from backtrail.formats.fields import dig, embedded
+from backtrail.formats.fields import dig, embedded, utc
 from backtrail.formats.log import Log
 from backtrail.formats.parts import Part, Parts
 from backtrail.formats.sqlite import Database, database, read_changed
@@ -43,7 +43,8 @@ def read_store(log: Log) -> Iterator[Event]:
 def _conversation(db: Database, name: str) -> Iterator[Event]:
     facts = next(db.rows("SELECT * FROM sessions WHERE id = ?", name))
     parent = facts.get("parent_session_id") if facts.get("session_type") == "sub_agent" else None
-    yield Session(name, facts.get("working_dir"), facts.get("name") or facts.get("description"), parent=parent)
+    title = facts.get("name") or facts.get("description")
+    yield Session(name, facts.get("working_dir"), title, utc(facts.get("created_at")), parent=parent)
     for row in db.rows("SELECT * FROM messages WHERE session_id = ? ORDER BY id", name):
         content, metadata = embedded(row["content_json"]), embedded(row.get("metadata_json"))
         if content is None:
@@ -82,5 +83,6 @@ AGENT = Agent(
     "goose",
     "Goose",
     [Logs(session_folders, "sessions.db", read_store), Logs(session_folders, "*.jsonl", read_file, recognise)],
+    checked="source",
     resume=("goose", "session", "--resume", "--session-id", "{id}"),
 )

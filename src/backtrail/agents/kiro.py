@@ -14,6 +14,7 @@ from backtrail.formats.fields import dig
 from backtrail.formats.log import Log
 from backtrail.formats.parts import Part, Parts, streams
 from backtrail.formats.sqlite import Database, database, read_changed
+from backtrail.formats.times import instant
 from backtrail.formats.wording import Wording
 from backtrail.scout import Scout
 
@@ -41,7 +42,6 @@ def read_terminal(log: Log) -> Iterator[Event]:
         name, facts.get("cwd"), facts.get("title"), facts.get("created_at"), parent=facts.get("parent_session_id")
     )
     yield Facts(model=dig(facts, "session_state.rts_model_state.model_info.model_id"))
-    asked = log.state or 0
     answer, answering = Answer(""), None  # one message may be logged in pieces
     for record in log.records():
         kind, at, message = (
@@ -58,17 +58,18 @@ def read_terminal(log: Log) -> Iterator[Event]:
             yield answer
             answer, answering = (event, message) if isinstance(event, Answer) else (Answer(""), None)
             if isinstance(event, Prompt):
-                log.checkpoint(asked)
-                yield from (event, _place(name, asked))
-                asked += 1
+                log.checkpoint()
+                yield from _aliased(event, name)
             elif event is not answer:
                 yield event
     yield answer
 
 
-def _place(session: str, number: int) -> Alias:
+def _aliased(prompt: Prompt, session: str) -> Iterator[Event]:
     """A conversation that moves from the store to a file keeps its own id, but its messages get new ones."""
-    return Alias(f"{session}#{number}")
+    yield prompt
+    if at := instant(prompt.at):
+        yield Alias(f"{session}@{at // 1000}")
 
 
 def read_editor(log: Log) -> Iterator[Event]:
@@ -110,7 +111,6 @@ def read_store(log: Log) -> Iterator[Event]:
 def _conversation(db: Database, rowid: int) -> Iterator[Event]:
     row = next(db.rows("SELECT * FROM conversations_v2 WHERE rowid = ?", rowid))
     yield Session(row["conversation_id"], row["key"], started=row.get("created_at"))
-    asked = 0
     for exchange in objects(jsonl.parse(row["value"]).get("history")):
         for kind, body in (dig(exchange, "user.content") or {}).items():
             text = words(dig(body, "prompt"))
@@ -118,8 +118,7 @@ def _conversation(db: Database, rowid: int) -> Iterator[Event]:
             for result in map(_result, objects(dig(body, "tool_use_results"))):
                 yield Result(result.id, "rejected", objection=text) if kind == "CancelledToolUses" else result
             if text:
-                yield from (Prompt(text, dig(exchange, "user.timestamp")), _place(row["conversation_id"], asked))
-                asked += 1
+                yield from _aliased(Prompt(text, dig(exchange, "user.timestamp")), row["conversation_id"])
         reply = dig(exchange, "assistant.Response") or dig(exchange, "assistant.ToolUse")
         yield Answer(text_of(dig(reply, "content")))
         for use in objects(dig(reply, "tool_uses")):

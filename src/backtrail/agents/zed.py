@@ -12,6 +12,7 @@ from backtrail.formats.entries import objects, string
 from backtrail.formats.fields import dig
 from backtrail.formats.log import LONGEST_LINE, Log
 from backtrail.formats.parts import Part, Parts
+from backtrail.formats.prompt_ids import known_by_wording
 from backtrail.formats.sqlite import Database, database, read_changed
 from backtrail.formats.wording import Wording
 from backtrail.model import Touch
@@ -40,8 +41,12 @@ def _thread(db: Database, name: str) -> Iterator[Event]:
     parent = row.get("parent_id") or dig(thread, "subagent_context.parent_thread_id")
     yield Session(name, next(iter(roots), None), row.get("summary"), started, parent=parent)
     yield Facts(branch=dig(next(iter(trees), None), "git_state.current_branch"), model=dig(thread, "model.model"))
-    # Prompts are given no id: Zed makes new ones when it upgrades an old thread.
-    for message in map(_upgraded, objects(thread.get("messages"))):
+    # Zed gives prompts new ids when it upgrades an old thread.
+    yield from known_by_wording(name, _messages(objects(thread.get("messages")), roots))
+
+
+def _messages(messages: list[Part], roots: list[str]) -> Iterator[Event]:
+    for message in map(_upgraded, messages):
         if asked := dig(message, "User.content"):
             yield from _prompt(asked)
         calls = {}

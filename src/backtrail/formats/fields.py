@@ -1,5 +1,6 @@
 """Reaching into logged JSON, where any field may be missing or of another type."""
 
+import re
 from typing import Any
 
 from backtrail.formats import jsonl
@@ -18,3 +19,8 @@ def embedded(value: object) -> Any:
         return jsonl.parse(value) if isinstance(value, str | bytes) else value
     except ValueError:
         return None
+
+
+def utc(at: object) -> object:
+    """SQLite spells times in UTC without saying so."""
+    return f"{at}Z" if re.fullmatch(r"\d{4}-\d\d-\d\d[ T][\d:.]+", str(at)) else at
