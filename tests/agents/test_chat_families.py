@@ -61,12 +61,9 @@ def test_a_sub_agent_works_in_its_parents_turn(home, agent):
 
 
 def test_the_words_of_a_refusal_are_kept(home):
-    for agent in ("hermes", "kiro", "posit"):
+    for agent in ("hermes", "posit"):
         lay_out(home, agent)
-    objections = {
-        each["objection"] for name in ("sweep.py", "prices.csv") for each in home.ask("why", name)["attempts"]
-    }
-    assert objections >= {"leave the sweeper", "Only print them"}
+    assert [each["objection"] for each in home.ask("why", "sweep.py")["attempts"]].count("leave the sweeper") == 1
     assert "the cache is shared" in json.dumps(home.ask("recall", "h1", 0))
 
 

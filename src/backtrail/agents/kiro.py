@@ -38,17 +38,14 @@ PARTS = Parts(("toolUse", "toolUseId", "name", "input"), ("toolResult", _result)
 def read_terminal(log: Log) -> Iterator[Event]:
     facts = log.sidecar(f"{log.name}.json")
     name = string(facts.get("session_id")) or log.name
-    yield Session(
-        name, facts.get("cwd"), facts.get("title"), facts.get("created_at"), parent=facts.get("parent_session_id")
-    )
+    source = facts.get("parent_session_id")
+    forked_from, parent = (None, source) if facts.get("session_created_reason") == "subagent" else (source, None)
+    yield Session(name, facts.get("cwd"), facts.get("title"), facts.get("created_at"), forked_from, parent)
     yield Facts(model=dig(facts, "session_state.rts_model_state.model_info.model_id"))
     answer, answering = Answer(""), None  # one message may be logged in pieces
     for record in log.records():
-        kind, at, message = (
-            string(record.get("kind")),
-            dig(record, "data.meta.timestamp"),
-            dig(record, "data.message_id"),
-        )
+        kind, at = string(record.get("kind")), dig(record, "data.meta.timestamp")
+        message = dig(record, "data.message_id")
         if kind not in (*ROLES, "Compaction", "Clear", "ResetTo", "CancelledPrompt"):
             yield Problem("unknown-kind", kind or "untyped")
         for event in PARTS.events(ROLES.get(kind or ""), dig(record, "data.content"), at, string(message)):
@@ -116,7 +113,7 @@ def _conversation(db: Database, rowid: int) -> Iterator[Event]:
             text = words(dig(body, "prompt"))
             text = "" if text.startswith(BARE_DENIAL) else text
             for result in map(_result, objects(dig(body, "tool_use_results"))):
-                yield Result(result.id, "rejected", objection=text) if kind == "CancelledToolUses" else result
+                yield Result(result.id, "rejected") if kind == "CancelledToolUses" else result
             if text:
                 yield from _aliased(Prompt(text, dig(exchange, "user.timestamp")), row["conversation_id"])
         reply = dig(exchange, "assistant.Response") or dig(exchange, "assistant.ToolUse")
