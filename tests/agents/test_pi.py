@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from backtrail.formats.entries import hunks
+from backtrail.formats.entry_edits import hunks
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "pi" / "home"
 START = 1_772_442_000_000

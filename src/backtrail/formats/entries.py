@@ -1,23 +1,26 @@
 """Logs made of a `session` header and entries, whose messages have the roles user, assistant and toolResult."""
 
+import os
 import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from typing import Any
 
 from backtrail import paths
 from backtrail.events import Answer, Aside, Call, Event, Facts, Material, Problem, Prompt, Result, Session, Thinking
-from backtrail.formats import diffs, jsonl
+from backtrail.formats import entry_edits, jsonl
 from backtrail.formats.blocks import text_of
 from backtrail.formats.injected import spoken
 from backtrail.formats.log import Log
-from backtrail.model import Touch
 
 Entry = dict[str, Any]
 
 BOOKKEEPING = frozenset(
     {"branch_summary", "compaction", "context_edit", "custom", "custom_message", "label", "usage"}
     | {"active_tools_change", "leaf", "service_tier_change", "thinking_level_change"}
+    | {"agent_status", "child_usage_attributed", "git_state", "mcp_tool_selection", "mode_change", "reset"}
+    | {"session_init", "session_state", "ttsr_injection"}
 )
 INJECTED_ROLES = frozenset({"branchSummary", "compactionSummary", "custom", "developer", "hookMessage", "system"})
 # Early versions reported a failure in words alone.
@@ -27,11 +30,25 @@ FILE_NAME = re.compile(r"(?:\d{4}-\d\d-\d\dT[\d-]+Z_)?(.*?)(?:\.jsonl)?", re.DOT
 ATTACHED_FILE = re.compile(r'<file name="([^"\n]+)">(?:([^\n<]*)|\n(.*?)\n)</file>\n?', re.DOTALL)
 EXPANDED_SKILL = re.compile(r'<skill name="([^"\n]+)" location="[^"\n]+">\n.*?\n</skill>(?:\n\n|\Z)', re.DOTALL)
 BARE_COMMAND = re.compile(r"/[\w:-]+")  # a mistyped one is sent to the model like any other text
-NUMBERED_LINE = re.compile(r"([ +-]) *(\d{1,9})(?:[ |](.*))?")
 
 
 def read(log: Log) -> Iterator[Event]:
     return read_entries(log.records(), log.checkpoint)
+
+
+def read_delegated(log: Log, parent_log: str) -> Iterator[Event]:
+    """A sub-agent's own file. `parent_log` is where its parent's lies, or lay."""
+    for event in read(log):
+        if isinstance(event, Session):
+            headers = islice(Log(parent_log).records(), 2) if os.path.isfile(parent_log) else ()
+            named = next((string(each.get("id")) for each in headers if each.get("type") == "session"), None)
+            event.parent, event.forked_from = named or event.forked_from or _session_in(parent_log), None
+        yield event
+
+
+def read_nested(log: Log) -> Iterator[Event]:
+    """A sub-agent's file, in a folder named for its parent's."""
+    return read_delegated(log, f"{log.folder}.jsonl")
 
 
 def recognise(head: bytes) -> bool:
@@ -42,33 +59,19 @@ def recognise(head: bytes) -> bool:
 def read_entries(entries: Iterable[Entry], checkpoint: Callable[[], None] = lambda: None) -> Iterator[Event]:
     """Every entry in the order written. They form a tree, but edits on an abandoned branch stay on disk."""
     calls: dict[str | None, Call] = {}
-    for entry in entries:
+    title = None
+    for number, entry in enumerate(entries):
         at = entry.get("timestamp")
         match entry:
-            case {"type": "message", "message": {"role": "user"} as message}:
-                text, attached = _typed(text_of(message.get("content")))
-                if text:
-                    checkpoint()
-                    typed_at = message.get("timestamp") or at
-                    yield Prompt(text, typed_at, _turn_id(entry, text), tentative=bool(BARE_COMMAND.fullmatch(text)))
-                    yield from attached
-            case {"type": "message", "message": {"role": "bashExecution", "command": str(command)} as message}:
-                # `!!command` is the person's way to keep it from every model.
-                if not message.get("excludeFromContext"):
-                    yield Prompt(f"!{command}", at, _turn_id(entry, command))
-                    yield Call(None, "bash", {"command": command}, at)
-                    failed = message.get("exitCode") or message.get("cancelled")
-                    yield Result(None, "failed" if failed else "ok", text_of(message.get("output")))
-            case {"type": "message", "message": {"role": "assistant" | "toolResult"} as message}:
-                if model := string(message.get("model")):
-                    yield Facts(model=model)
-                yield from _work(message, at, calls)
-            case {"type": "message", "message": {"role": str(role)}}:
-                if role not in INJECTED_ROLES:
-                    yield Problem("unknown-kind", f"message/{role}")
+            case {"type": "title"} if number == 0:  # a slot before the header, rewritten in place
+                title = string(entry.get("title"))
+            case {"type": "message", "message": {"role": str()} as message}:
+                yield from _message(entry, message, calls, checkpoint)
             case {"type": "session", "id": str(name)}:
                 source = string(entry.get("parentSession") or entry.get("branchedFrom"))
-                yield Session(name, string(entry.get("cwd")), string(entry.get("title")), at, _session_in(source))
+                yield Session(
+                    name, string(entry.get("cwd")), title or string(entry.get("title")), at, _session_in(source)
+                )
             case {"type": "session_info" | "title" | "title_change"}:
                 yield Facts(title=string(entry.get("name") or entry.get("title")))
             case {"type": "model_change"}:
@@ -93,24 +96,33 @@ def objects(value: object) -> list[Entry]:
     return [each for each in (value if isinstance(value, list) else [value]) if isinstance(each, dict)]
 
 
-def hunks(numbered: str) -> str:
-    """A diff from lines such as `-11 old` and `+11 new`. Context carries its number in the old file."""
-    groups: list[tuple[int, int, list[str]]] = []
-    following = growth = 0  # the old file's next line, and how many lines the new file has gained so far
-    for found in filter(None, map(NUMBERED_LINE.fullmatch, diffs.lines_of(numbered))):
-        mark = found[1]
-        old = int(found[2]) - growth if mark == "+" else int(found[2])
-        if not groups or old > following:
-            groups.append((old, old + growth, []))
-            following = old
-        groups[-1][2].append(mark + (found[3] or ""))
-        following += mark != "+"
-        growth += (mark == "+") - (mark == "-")
-    lines = []
-    for old, new, body in groups:
-        before, after = (sum(line[0] != other for line in body) for other in "+-")
-        lines += [f"@@ -{old - (not before)},{before} +{new - (not after)},{after} @@", *body]
-    return "\n".join(lines)
+def _message(
+    entry: Entry, message: Entry, calls: dict[str | None, Call], checkpoint: Callable[[], None]
+) -> Iterator[Event]:
+    at = entry.get("timestamp")
+    match message:
+        case {"role": "user"}:
+            text, attached = _typed(text_of(message.get("content")))
+            if text and not message.get("synthetic"):
+                checkpoint()
+                typed_at = message.get("timestamp") or at
+                yield Prompt(text, typed_at, _turn_id(entry, text), tentative=bool(BARE_COMMAND.fullmatch(text)))
+                yield from attached
+        case {"role": "fileMention", "files": files}:
+            yield from (Material(text_of(each.get("content")), text_of(each.get("path"))) for each in objects(files))
+        case {"role": "bashExecution", "command": str(command)}:
+            # `!!command` is the person's way to keep it from every model.
+            if not message.get("excludeFromContext"):
+                yield Prompt(f"!{command}", at, _turn_id(entry, command))
+                yield Call(None, "bash", {"command": command}, at)
+                failed = message.get("exitCode") or message.get("cancelled")
+                yield Result(None, "failed" if failed else "ok", text_of(message.get("output")))
+        case {"role": "assistant" | "toolResult"}:
+            if model := string(message.get("model")):
+                yield Facts(model=model)
+            yield from _work(message, at, calls)
+        case {"role": role} if role not in INJECTED_ROLES:
+            yield Problem("unknown-kind", f"message/{role}")
 
 
 def _typed(text: str) -> tuple[str, list[Material]]:
@@ -153,6 +165,7 @@ def _work(message: Entry, at: object, calls: dict[str | None, Call], cwd: str | 
                 yield Thinking(text, at)
             case {"type": "toolCall", "name": str(name)}:
                 call = Call(string(block.get("id")), name, block.get("arguments"), at, cwd)
+                call.touches = entry_edits.anchored(call.arguments) if name == "edit" else None
                 calls[call.id] = call
                 yield call
 
@@ -164,14 +177,29 @@ def _result(message: Entry, call: Call | None) -> Iterator[Event]:
     ):
         result.outcome = "failed"
     match message.get("details"), call:
-        case {"diff": str(numbered)}, Call(name="edit", arguments={"path": str(path)}) if result.outcome == "ok":
-            if diff := hunks(numbered):
-                result.touches = [Touch("edit", path.removeprefix("@"), diff)]
+        case dict(details), Call(name="edit", arguments=given) if result.outcome == "ok":
+            result.touches = entry_edits.reported(details, given)
+        case {"exitCode": int(code)}, _ if code:
+            result.outcome = "failed"
+        case {"diffs": list(made)}, Call(at=at) if touches := entry_edits.replacements(made):
+            # These took effect even if the cell failed later.
+            yield Call(None, "edit", None, at, touches=touches)
+            yield Result(None)
+        case {"toolCalls": list(made)}, Call(at=at):
+            yield from _cell_calls(objects(made), at)
         case {"results": list(children)}, Call(arguments=dict(given)):
             tasks = objects(given.get("tasks") or given.get("chain") or given)
             for place, child in enumerate(objects(children)):
                 yield from _subagent(child, string(tasks[place].get("cwd")) if place < len(tasks) else None)
     yield result
+
+
+def _cell_calls(made: list[Entry], at: object) -> Iterator[Event]:
+    """The tools that a cell of code called."""
+    for each in made:
+        yield Call(None, str(each.get("name")), each.get("args"), at)
+        failed = each.get("ok") is False or each.get("error")
+        yield Result(None, "failed" if failed else "ok" if each.get("ok") else "unknown", text_of(each.get("error")))
 
 
 def _subagent(child: Entry, cwd: str | None) -> Iterator[Event]:

@@ -1,0 +1,128 @@
+"""CodeBuddy Code, WorkBuddy and CodeBuddy IDE. See docs/formats/codebuddy.md."""
+
+import os
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from backtrail.agents import Agent, Logs
+from backtrail.events import Alias, Answer, Call, Event, Facts, Problem, Prompt, Result, Session, Thinking
+from backtrail.formats import blocks
+from backtrail.formats.blocks import blocks_of, text_of
+from backtrail.formats.injected import inside
+from backtrail.formats.log import Log
+from backtrail.formats.responses import as_object, string_at
+from backtrail.scout import Scout
+
+HOMES = ("${CODEBUDDY_CONFIG_DIR:-~/.codebuddy}", "${WORKBUDDY_CONFIG_DIR:-~/.workbuddy}", "~/.workbuddy-ai")
+EDITOR_DATA = {"darwin": "~/Library/Application Support", "win32": "${LOCALAPPDATA:-~/AppData/Local}"}
+TITLES = {"topic": "topic", "ai-title": "aiTitle", "custom-title": "customTitle"}  # a later kind outranks an earlier
+BOOKKEEPING = ("file-history-snapshot", "summary", "turn-metrics")
+NOT_SPEECH = ("skipRun", "isMeta", "isCompactInternal", "isCompacted", "isSummary", "compactType", "teammateMessage")
+EXIT_CODE = re.compile(r"^Exit Code: (-?\d+)", re.MULTILINE)
+WORKSPACE = re.compile(r"^Workspace Folder: (.+)", re.MULTILINE)
+
+
+def project_folders(scout: Scout) -> list[str]:
+    return [folder for home in HOMES for folder in scout.expand(f"{home}/projects")]
+
+
+def editor_folders(scout: Scout) -> list[str]:
+    return scout.expand(EDITOR_DATA.get(scout.machine.platform, "~/.local/share") + "/CodeBuddyExtension/Data")
+
+
+def read_items(log: Log) -> Iterator[Event]:
+    above, folder = os.path.split(log.folder)
+    parent = os.path.basename(above) if folder == "subagents" else None
+    yield Session(f"{log.name}-{parent}" if parent else log.name, parent=parent)
+    rank, asked = log.state or (0, 0)
+    for item in log.records():
+        kind, at, notes = str(item.get("type")), item.get("timestamp"), as_object(item.get("providerData"))
+        yield Facts(cwd=item.get("cwd"), model=notes.get("model"))
+        if kind in TITLES:
+            if list(TITLES).index(kind) >= rank:
+                rank = list(TITLES).index(kind)
+                yield Facts(title=item.get(TITLES[kind]))
+        elif notes.get("agent") == "compact" or any(map(notes.get, NOT_SPEECH)):
+            continue
+        elif kind == "message" and item.get("role") == "user":
+            if text := _typed(item.get("content")):
+                log.checkpoint([rank, asked])
+                asked += 1
+                yield Prompt(text, at, item.get("id"), tentative=text.startswith("/") and " " not in text)
+                yield Alias(f"{log.name}/{asked}")  # all that a converted turn is sure to share with its original
+        elif kind not in BOOKKEEPING:
+            yield _work(kind, item, at)
+
+
+def read_conversation(log: Log) -> Iterator[Event]:
+    """The editor's version 4: an index, and a file for each message."""
+    name = os.path.basename(log.folder)
+    listed = blocks_of(Log(log.path).sidecar("../index.json").get("conversations"))
+    facts = next((each for each in listed if each.get("id") == name), {})
+    yield Session(name, title=facts.get("name"), started=facts.get("createdAt"))
+    log.companion("messages")
+    asked = 0
+    for entry in blocks_of(log.document().get("messages")):
+        stored = Log(log.path).sidecar(f"messages/{os.path.basename(str(entry.get('id')))}.json")
+        content, at = as_object(stored.get("message")).get("content"), stored.get("createdAt")
+        if stored.get("role") != "user":
+            yield from _editor_work(content, at)
+        elif not as_object(stored.get("extra")).get("isHelperMessage") and (text := _typed(content)):
+            if folder := WORKSPACE.search(inside("user_info", text_of(content))):
+                yield Facts(cwd=folder[1].strip())
+            asked += 1
+            yield Prompt(text, at, f"{name}/{stored.get('id')}")
+            yield Alias(f"{name}/{asked}")
+
+
+def _typed(content: object) -> str:
+    text = text_of(content)
+    if command := inside("command-name", text) if text.startswith("<command-") else "":
+        return f"{command} {inside('command-args', text)}".strip()
+    return inside("user_query", text) or blocks.words(content)
+
+
+def _work(kind: str, item: dict[str, Any], at: object) -> Event:
+    match kind:
+        case "message":
+            return Answer(text_of(item.get("content")) if item.get("role") == "assistant" else "", at)
+        case "reasoning":
+            return Thinking(text_of(item.get("rawContent") or item.get("content")), at)
+        case "function_call":
+            return Call(item.get("callId"), str(item.get("name")), item.get("arguments"), at)
+        case "function_call_result":
+            output = text_of(item.get("output"))
+            codes = EXIT_CODE.findall(output) if item.get("name") in (None, "Bash", "PowerShell") else []
+            failed = item.get("status") not in (None, "completed") or codes[-1:] not in ([], ["0"])
+            failed = failed or bool(not codes and (output.startswith("Error") or blocks.REFUSAL.match(output)))
+            return blocks.result_of({"tool_use_id": item.get("callId"), "content": output, "is_error": failed})
+    return Problem("unknown-kind", kind)
+
+
+def _editor_work(content: object, at: object) -> Iterator[Event]:
+    for part in blocks_of(content):
+        if part.get("type") == "tool-call":
+            yield Call(part.get("toolCallId"), str(part.get("toolName")), part.get("args"), at)
+        elif part.get("type") == "tool-result":
+            ending = as_object(part.get("result"))
+            printed = (string_at(ending, "result", "stdout"), string_at(ending, "result", "stderr"))
+            output = "\n".join(filter(None, printed)) or string_at(ending, "errorMessage") or ""
+            failed = part.get("isError") or ending.get("success") is False
+            refused = ending.get("status") in ("cancelled", "skipped")
+            yield Result(part.get("toolCallId"), "rejected" if refused else "failed" if failed else "ok", output)
+        else:
+            yield (Thinking if part.get("type") == "reasoning" else Answer)(text_of(part), at)
+
+
+AGENT = Agent(
+    "codebuddy",
+    "CodeBuddy",
+    [
+        Logs(project_folders, "*/*.jsonl", read_items),
+        Logs(project_folders, "*/*/subagents/agent-*.jsonl", read_items),
+        Logs(editor_folders, "*/*/*/history/*/*/index.json", read_conversation),
+        Logs(editor_folders, "*/*/history/*/*/index.json", read_conversation),
+    ],
+    resume=("codebuddy", "-r", "{id}"),
+)

@@ -1,0 +1,47 @@
+"""MiniMax Code. See docs/formats/mcode.md."""
+
+import os
+import re
+from binascii import a2b_base64
+from collections.abc import Iterator
+
+from backtrail.agents import Agent, Logs
+from backtrail.events import Event, Session
+from backtrail.formats import entries
+from backtrail.formats.blocks import text_of
+from backtrail.formats.log import Log
+
+SESSIONS = "~/.minimax/v2/sessions"
+FINISHED_TASK = re.compile(r"<background-task-finished\b.*?(?:</background-task-finished>|\Z)", re.DOTALL)
+
+
+def read(log: Log) -> Iterator[Event]:
+    folder = os.path.basename(log.folder.removesuffix(f"{os.sep}snapshots"))
+    encoded = folder.partition("-session_")[2].replace("-", "+").replace("_", "/")
+    yield Session(a2b_base64(f"{encoded}==").decode(errors="replace") or folder)
+    yield from entries.read_entries(map(_entry, log.records()), log.checkpoint)
+
+
+def _entry(line: entries.Entry) -> entries.Entry:
+    message = line.get("message")
+    if isinstance(message, dict) and message.get("role") == "user":
+        message["content"] = "" if message.get("archonCompaction") or line.get("archonCompaction") else _typed(message)
+    return {"type": "message", "id": line.get("message_id"), "message": message}
+
+
+def _typed(message: entries.Entry) -> str:
+    text = text_of(message.get("content"))
+    match message:
+        case {"genuineUserQueryText": str(typed)}:
+            return typed
+        case {"canonicalTextRange": {"startOffset": int(start), "endOffset": int(end)}}:
+            return text.encode("utf-16-le", "replace")[2 * start : 2 * end].decode("utf-16-le", "replace")
+    return FINISHED_TASK.sub("", text)
+
+
+AGENT = Agent(
+    "mcode",
+    "MiniMax Code",
+    [Logs(SESSIONS, f"*/*/*/*/{name}", read) for name in ("snapshots/*.jsonl", "messages.jsonl")],
+    resume=("mcode", "--session", "{id}"),
+)

@@ -1,0 +1,42 @@
+"""Oh My Pi. See docs/formats/omp.md."""
+
+import os
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from backtrail.agents import Agent, Logs, Reader
+from backtrail.events import Call, Event
+from backtrail.formats import entries
+from backtrail.formats.log import Log
+from backtrail.scout import Scout
+
+SELECTOR = re.compile(r"(?::(?:raw|L?\d[\d,+L-]*))+$")
+
+
+def session_folders(scout: Scout) -> Iterator[str]:
+    for home, inner in (("~/.omp", "agent/sessions"), ("${XDG_DATA_HOME}/omp", "sessions")):
+        for folder in scout.expand(home):
+            profiles = os.path.join(folder, "profiles")
+            names = sorted(os.listdir(profiles)) if scout.watch(profiles) and os.path.isdir(profiles) else []
+            yield os.path.join(folder, inner)
+            yield from (os.path.join(profiles, name, inner) for name in names)
+
+
+def read(reader: Reader, log: Log) -> Iterator[Event]:
+    for event in reader(log):
+        match event:
+            case Call(name="read", arguments={"path": str(path)} as arguments) if "://" not in path:
+                event.arguments = {**arguments, "path": SELECTOR.sub("", path)}
+        yield event
+
+
+AGENT = Agent(
+    "omp",
+    "Oh My Pi",
+    [
+        Logs(session_folders, "*/*.jsonl", partial(read, entries.read)),
+        Logs(session_folders, "*/*/*.jsonl", partial(read, entries.read_nested)),
+    ],
+    resume=("omp", "--resume", "{id}"),
+)

@@ -1,0 +1,42 @@
+"""OpenClaw. See docs/formats/openclaw.md."""
+
+from collections.abc import Iterator
+
+from backtrail.agents import Agent, Logs
+from backtrail.events import Event, Problem, Session
+from backtrail.formats import channel_entries, entries
+from backtrail.formats.log import Log
+from backtrail.formats.responses import as_object
+from backtrail.formats.sqlite import database, read_changed
+from backtrail.scout import Scout
+
+
+def agent_folders(scout: Scout) -> list[str]:
+    return scout.expand("${OPENCLAW_STATE_DIR:-~/.openclaw}/agents") + scout.expand("~/.kimi_openclaw/agents")
+
+
+def read_database(log: Log) -> Iterator[Event]:
+    with database(log) as db:
+
+        def read(session: str) -> Iterator[Event]:
+            rows = db.rows("SELECT event_json FROM transcript_events WHERE session_id = ? ORDER BY seq", session)
+            records = [as_object(row["event_json"]) for row in rows]
+            yield Session(session)
+            yield from (Problem("bad-record", "not a JSON object") for record in records if not record)
+            yield from channel_entries.unwrapped(entries.read_entries(filter(None, records)))
+
+        if db.columns("transcript_events"):  # the file is older than the move of transcripts into it
+            last = """SELECT seq || ':' || created_at FROM transcript_events WHERE session_id = known.session_id
+                      ORDER BY seq DESC LIMIT 1"""
+            sql = f"SELECT session_id, ({last}) FROM (SELECT DISTINCT session_id FROM transcript_events) known"
+            yield from read_changed(log, db.pairs(sql), read)
+
+
+AGENT = Agent(
+    "openclaw",
+    "OpenClaw",
+    [
+        Logs(agent_folders, "*/agent/openclaw-agent.sqlite", read_database),
+        *(Logs(agent_folders, pattern, channel_entries.read) for pattern in channel_entries.PATTERNS),
+    ],
+)
