@@ -1,10 +1,9 @@
 """Another program's SQLite store, read without being changed."""
 
 import os
-import shutil
 import sqlite3
-import tempfile
 import time
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from typing import Any
@@ -12,10 +11,13 @@ from urllib.parse import quote
 
 from backtrail.events import Event, Problem
 from backtrail.formats.log import Log
+from backtrail.machine import stamp
 
 LOCK_PATIENCE = 0.25  # seconds; a query should not wait on another program, and the next one tries again
 SHARE_SECONDS = 1.5  # of reading, after which what has been read is stored; bounds memory
+KEPT_PROBLEMS = 20  # for each session
 WAL_FORMAT = 2
+UNLOCKED, COPIED = "immutable=1", "mode=rw"
 
 
 class Database:
@@ -40,59 +42,82 @@ class Database:
 @contextmanager
 def database(log: Log) -> Iterator[Database]:
     """One unchanging view of the store at `log.path`. For a store beside a log, pass `log.companion(path)`."""
-    log.companion(log.path + "-wal")  # commits land here long before the main file changes
+    path = os.path.realpath(log.path)
+    log.companion(path + "-wal")  # commits land here long before the main file changes
     deadline = time.monotonic() + log.seconds
+    memo, before, mode = log.memo, stamp(path), _mode(path)
     try:
         with ExitStack() as stack:
-            connection = stack.enter_context(closing(_connect(log.path, stack)))
+            address = f"file:{quote(os.fsencode(_copy(path, stack) if mode == COPIED else path))}?{mode}"
+            connection = stack.enter_context(closing(sqlite3.connect(address, uri=True, timeout=LOCK_PATIENCE)))
             connection.text_factory = lambda data: data.decode(errors="replace")
             connection.set_progress_handler(lambda: time.monotonic() >= deadline, 10_000)
             connection.executescript("PRAGMA trusted_schema = OFF; BEGIN")
             yield Database(connection)
+    except TimeoutError:
+        log.retry = True  # what was read is kept, so each try gets further
+        raise
     except sqlite3.Error as error:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code == sqlite3.SQLITE_INTERRUPT:
+            log.retry = True
             raise TimeoutError from None
-        if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
+        if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_PROTOCOL):
             raise BlockingIOError("locked by another program") from None
         raise PermissionError(f"not a readable store: {error}") from None
+    finally:
+        # With no lock held, a program that started meanwhile may have changed pages under the reading.
+        if mode in (UNLOCKED, COPIED) and stamp(path) != before:
+            log.memo, log.more, log.retry = memo, False, True
 
 
 def read_changed(log: Log, stamps: Mapping[Any, object], read: Callable[[Any], Iterable[Event]]) -> Iterator[Event]:
     """The events of each session whose stamp differs from the last reading's. Call it once a reading."""
-    started = time.monotonic()
-    known = log.memo or {}
-    log.memo = {str(key): known[str(key)] for key in stamps if str(key) in known}
-    for key, stamp in stamps.items():
-        if log.memo.get(str(key)) == str(stamp):
-            continue
-        if time.monotonic() - started >= log.seconds:
+    started, memo = time.monotonic(), log.memo or {}
+    spent = memo.get("spent", 0)  # on earlier shares
+    known = memo.get("sessions", {})
+    wanted = {key: zlib.crc32(repr(sign).encode(errors="replace")) for key, sign in stamps.items()}
+    # Each holds a stamp and then the session's problems, since a reading replaces all of a store's problems.
+    done = {str(key): entry for key, sign in wanted.items() if (entry := known.get(str(key))) and entry[0] == sign}
+    log.memo = {"sessions": done}
+    yield from (Problem(*problem) for entry in done.values() for problem in entry[1:])
+    for key in [key for key in wanted if str(key) not in done]:
+        if spent + time.monotonic() - started >= log.seconds:
             raise TimeoutError
-        try:
-            yield from read(key)
-        except (ValueError, TypeError, LookupError, AttributeError):
-            yield Problem("bad-record", "a session of an unexpected shape")
-        log.memo[str(key)] = str(stamp)
-        if time.monotonic() - started > SHARE_SECONDS:
-            log.more = True
+        problems: list[list[str]] = []
+        for event in _guarded(read, key):
+            if type(event) is Problem and len(problems) < KEPT_PROBLEMS:
+                problems.append([event.kind, event.detail[:200]])
+            yield event
+        done[str(key)] = [wanted[key], *problems]
+        if (taken := time.monotonic() - started) > SHARE_SECONDS:
+            log.memo["spent"], log.more = spent + taken, True
             return
 
 
-def _connect(path: str, stack: ExitStack) -> sqlite3.Connection:
+def _guarded(read: Callable[[Any], Iterable[Event]], key: object) -> Iterator[Event]:
+    try:
+        yield from read(key)
+    except (ValueError, TypeError, LookupError, AttributeError):
+        yield Problem("bad-record", "a session of an unexpected shape")
+
+
+def _mode(path: str) -> str:
     """An ordinary read-only open of a WAL store would create files beside it, or write to its shared memory."""
-    path = os.path.realpath(path)
     with open(path, "rb") as file:
-        uses_wal = file.read(19)[18:] == bytes([WAL_FORMAT])
-    pending = os.path.exists(path + "-wal") and os.path.getsize(path + "-wal") > 0
-    if not uses_wal:
-        mode = "mode=ro"
-    elif not pending:
-        mode = "immutable=1"
-    elif os.path.exists(path + "-shm"):
-        mode = "mode=ro&readonly_shm=1"
-    else:
-        copy = os.path.join(stack.enter_context(tempfile.TemporaryDirectory()), "store")
-        for suffix in ("", "-wal"):
-            shutil.copyfile(path + suffix, copy + suffix)
-        path, mode = copy, "mode=rw"
-    return sqlite3.connect(f"file:{quote(os.fsencode(path))}?{mode}", uri=True, timeout=LOCK_PATIENCE)
+        if file.read(19)[18:] != bytes([WAL_FORMAT]):
+            return "mode=ro"
+    if not os.path.exists(path + "-wal") or os.path.getsize(path + "-wal") == 0:
+        return UNLOCKED
+    return "mode=ro&readonly_shm=1" if os.path.exists(path + "-shm") else COPIED
+
+
+def _copy(path: str, stack: ExitStack) -> str:
+    """A WAL that has lost its index can be read only where one may be built."""
+    import shutil
+    import tempfile
+
+    copy = os.path.join(stack.enter_context(tempfile.TemporaryDirectory()), "store")
+    for suffix in ("", "-wal"):
+        shutil.copyfile(path + suffix, copy + suffix)
+    return copy
