@@ -43,7 +43,9 @@ def _heading(lines: Range, page: Page) -> Line:
     day, agent = when(citation.at, day_only=True), runner(citation)
     note = {"exact": "", "reformatted": "(reformatted) ", "moved": f"(moved from {page.path(lines.source or '')}) "}
     room = page.width - columns(f"{day} {agent} {citation.reference} {note[lines.confidence]}")
-    prompt = clip(citation.question, max(room, 20))
+    prompt = clip(
+        f"{citation.question} ⤴ {lines.asked_before}" if lines.asked_before else citation.question, max(room, 20)
+    )
     return [
         (YELLOW, day),
         " ",

@@ -26,7 +26,7 @@ def run(args: Args, app: App) -> None:
 
     db, machine = app.current(), app.machine
     named = named_lines(db, machine, *split_span(machine, args.target))
-    found = blame(db, machine, named, limit=args.limit)
+    found = blame(db, named, limit=args.limit)
     if args.agent_trace:
         from backtrail.query.lines.provenance import provenance
         from backtrail.render.agent_trace import agent_trace

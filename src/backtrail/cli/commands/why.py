@@ -1,12 +1,30 @@
-"""Show the turns that changed a file, and what was said about it."""
+"""Show the turns behind a file, some lines, a commit or the uncommitted change."""
 
 from backtrail.cli.app import App
 from backtrail.cli.options import FILTERS, READING, Args, Option, limit
+from backtrail.errors import BacktrailError
+from backtrail.query.lines.spans import split_span
 
 GROUP = ("code", 0)
-EXAMPLES = ["why src/api.py", "why api.py --include-read", "why --check src/api.py", "why arxiv:1706.03762"]
+EXAMPLES = [
+    "why src/api.py",
+    "why src/api.py:42",
+    "why src/api.py:40-60",
+    "why --commit HEAD",
+    "why --diff",
+    "why api.py --include-read",
+    "why --check src/api.py",
+    "why arxiv:1706.03762",
+]
 OPTIONS = [
-    Option("target", "a path or its trailing part, a URL, or arxiv:ID", value="TARGET"),
+    Option(
+        "target",
+        "a path or its trailing part, PATH:LINE, PATH:A-B, a folder, a URL, or arxiv:ID",
+        value="TARGET",
+        optional=True,
+    ),
+    Option("--commit", "the turns behind a commit, or a range such as main..HEAD", value="REV"),
+    Option("--diff", "the history of the lines that the uncommitted change alters or removes, in TARGET if given"),
     Option("--include-read", "also show turns that only read it"),
     Option("--all", "look for a bare name in every project, not only this repository"),
     Option("--check", "only say whether it has a history; exit 1 if not"),
@@ -18,24 +36,65 @@ OPTIONS = [
 
 
 def run(args: Args, app: App) -> int:
-    if args.check:
-        return _check(args, app)
+    commit = args.commit is not None
+    if commit + args.diff + args.check > 1 or (commit and args.target is not None):
+        raise BacktrailError("ask about one thing at a time: a TARGET, --check TARGET, --commit REV or --diff")
+    if commit:
+        _commit(args, app)
+    elif args.diff:
+        _diff(args, app)
+    elif args.target is None:
+        raise BacktrailError("name a TARGET, or give --commit REV or --diff; see `backtrail why --help`")
+    else:
+        path, span = split_span(app.machine, args.target)
+        if args.check:
+            return _check(path, args, app)
+        _lines(path, span, args, app) if span else _file(args, app)
+    return 0
+
+
+def _file(args: Args, app: App) -> None:
     from backtrail.query.why import why
     from backtrail.render.why import why_lines
 
     scope = {"include_read": args.include_read, "everywhere": args.all}
     filters = app.filters
     app.answer(why(app.current(), app.machine, args.target, limit=args.limit, filters=filters, **scope), why_lines)
-    return 0
 
 
-def _check(args: Args, app: App) -> int:
+def _lines(path: str, span: tuple[int, int], args: Args, app: App) -> None:
+    from backtrail.query.lines.files import named_lines
+    from backtrail.query.lines.why import why_these_lines
+    from backtrail.render.lines import history_lines
+
+    filters, db = app.filters, app.current()
+    named = named_lines(db, app.machine, path, span, everywhere=args.all)
+    app.answer(why_these_lines(db, named, limit=args.limit, filters=filters), history_lines)
+
+
+def _commit(args: Args, app: App) -> None:
+    from backtrail.query.commits import why_commit
+    from backtrail.render.commits import commit_lines
+
+    filters = app.filters
+    app.answer(why_commit(app.current(), app.machine, args.commit, limit=args.limit, filters=filters), commit_lines)
+
+
+def _diff(args: Args, app: App) -> None:
+    from backtrail.query.lines.uncommitted import why_diff
+    from backtrail.render.lines import diff_lines
+
+    filters = app.filters
+    app.answer(why_diff(app.current(), app.machine, args.target, limit=args.limit, filters=filters), diff_lines)
+
+
+def _check(path: str, args: Args, app: App) -> int:
     from backtrail.query.check import check
     from backtrail.render.check import check_lines
 
     # History is never lost, so a yes needs no refresh.
-    found = None if args.fresh else check(app.history.db, app.machine, args.target, everywhere=args.all)
+    found = None if args.fresh else check(app.history.db, app.machine, path, everywhere=args.all)
     if not (found and found.history):
-        found = check(app.current(), app.machine, args.target, everywhere=args.all)
+        found = check(app.current(), app.machine, path, everywhere=args.all)
     app.answer(found, check_lines)
     return 0 if found.history else 1

@@ -45,7 +45,7 @@ def derive(turn: Turn) -> list[Row]:
             if touch.op not in CHANGES or touch.outcome == "failed":
                 continue
             for number, hunk in enumerate(hunks(touch.diff)):
-                if hunk.lines:
+                if any(line[0] != " " for line in hunk.lines):
                     files.setdefault(touch.path, []).append((clock, position, index, number, *_keyed(touch, hunk)))
             if touch.outcome != "rejected" and touch.op == "delete":
                 deleted.append(touch.path)

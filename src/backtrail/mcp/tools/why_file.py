@@ -1,19 +1,29 @@
 from collections.abc import Iterable
 
 from backtrail.mcp.tools import NUMBER, SWITCH, TEXT, Asking, Tool
+from backtrail.query.lines.files import named_lines
+from backtrail.query.lines.spans import parse_span, split_span
+from backtrail.query.lines.why import why_these_lines
 from backtrail.query.why import why
+from backtrail.render.lines import history_lines
 from backtrail.render.text import Line
 from backtrail.render.why import why_lines
 
 
-def answer(asking: Asking, path: str, *, include_read: bool = False, limit: int = 10) -> Iterable[Line]:
-    return why_lines(why(asking.db, asking.machine, path, include_read=include_read, limit=limit), asking.page)
+def answer(
+    asking: Asking, path: str, *, lines: str = "", include_read: bool = False, limit: int = 10
+) -> Iterable[Line]:
+    db, machine, page = asking
+    path, span = split_span(machine, path)
+    if span := parse_span(lines) if lines else span:
+        return history_lines(why_these_lines(db, named_lines(db, machine, path, span), limit=limit), page)
+    return why_lines(why(db, machine, path, include_read=include_read, limit=limit), page)
 
 
 TOOL = Tool(
     1,
-    "Why a file is as it is: past requests, changes, reasons and refusals.",
+    'Why a file, or its lines ("12" or "12-20"), is as it is: past requests, changes, reasons and refusals.',
     {"path": TEXT},
-    {"include_read": SWITCH, "limit": NUMBER, "page": NUMBER},
+    {"lines": TEXT, "include_read": SWITCH, "limit": NUMBER, "page": NUMBER},
     answer,
 )

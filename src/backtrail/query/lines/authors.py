@@ -4,9 +4,9 @@ import sqlite3
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from backtrail.machine import Machine
-from backtrail.query.lines.edits import Edit, edits_of
-from backtrail.query.lines.tracing import Confidence, Origin, comparable, trace
+from backtrail.query.lines.edits import NEVER, Edit, edits_of
+from backtrail.query.lines.moves import Moves
+from backtrail.query.lines.tracing import Confidence, Origin, Trace, comparable, trace
 from backtrail.query.targets import Target
 from backtrail.query.turns import Turns
 
@@ -24,7 +24,6 @@ class Written(NamedTuple):
 
 def authors(
     turns: Turns,
-    machine: Machine,  # noqa: ARG001
     target: Target,
     lines: list[str],
     asked: Sequence[int] | None = None,
@@ -37,9 +36,27 @@ def authors(
     time taken does not grow with the history. Lines that older turns wrote are then in no range.
     """
     asked = range(1, len(lines) + 1) if asked is None else asked
-    edits = edits_of(turns.db, target.paths, most=-1 if newest is None else newest)
-    found = trace(turns, comparable(lines, edits.hunks), edits.hunks, asked)
-    return ranges_of(turns.db, found.origins)
+    origins = traced(turns, target, lines, asked, newest=newest).origins
+    return ranges_of(turns.db, {number: origins[number] for number in asked if number in origins})
+
+
+def traced(
+    turns: Turns,
+    target: Target,
+    lines: list[str],
+    asked: Sequence[int],
+    *,
+    follow: bool = False,
+    newest: int | None = None,
+    before: int = NEVER,
+) -> Trace:
+    """All that is known of the lines. Those not asked about are traced too, since a line is known by its neighbours."""
+    edits = edits_of(turns.db, target, before=before, most=-1 if newest is None else newest)
+    text, every = comparable(lines, edits.hunks), range(1, len(lines) + 1)
+    found = trace(turns, text, edits.hunks, every if newest is None else asked, asked if follow else ())
+    if newest is None:
+        Moves(turns, target, found, set(asked)).follow(edits)
+    return found
 
 
 def ranges_of(db: sqlite3.Connection, origins: dict[int, Origin]) -> list[Written]:

@@ -4,8 +4,8 @@ import sqlite3
 from functools import cache
 from typing import NamedTuple
 
-from backtrail.machine import Machine
 from backtrail.model import Turn
+from backtrail.query import reasons
 from backtrail.query.lines.authors import authors
 from backtrail.query.lines.files import Named
 from backtrail.query.lines.tracing import Confidence
@@ -21,6 +21,8 @@ class Range(NamedTuple):
     source: str | None  # the file that moved lines were written in
     subagent: bool
     citation: Citation
+    asked_before: str | None  # for a reply such as "yes"
+    proposal: str | None
 
 
 class Blame(NamedTuple):
@@ -44,13 +46,21 @@ class _Citing(Turns):
         return Turn(self.questions.load(turn), [])
 
 
-def blame(db: sqlite3.Connection, machine: Machine, named: Named, *, limit: int = 5) -> Blame:
+def blame(db: sqlite3.Connection, named: Named, *, limit: int = 5) -> Blame:
     """`named` comes from `files.named_lines`. `limit` is for `discussed`."""
     target, lines, first, last = named
-    cite = cache(_Citing(db).cite)
+    turns, cite = Turns(db), _Citing(db).cite
+
+    @cache
+    def described(head: int) -> tuple[Citation, str | None, str | None]:
+        citation = cite(head)
+        reply = reasons.is_reply(citation.question)
+        asked_before, proposal = reasons.background(turns, head) if reply else (None, None)
+        return citation, asked_before, proposal
+
     ranges = [
-        Range(each.start, each.end, each.confidence, each.source, each.edit.turn != each.head, cite(each.head))
-        for each in authors(Turns(db), machine, target, lines, range(first, last + 1))
+        Range(start, end, confidence, source, edit.turn != head, *described(head))
+        for start, end, confidence, source, head, edit in authors(turns, target, lines, range(first, last + 1))
     ]
     talks = _discussions(db, target)
     attributed = sum(each.end - each.start + 1 for each in ranges)

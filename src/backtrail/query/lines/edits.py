@@ -2,12 +2,12 @@
 
 import marshal
 import sqlite3
-from collections.abc import Iterable
 from itertools import islice
 from typing import NamedTuple, cast
 
 from backtrail.hunks import Hunk, hunks
 from backtrail.model import Tool
+from backtrail.query.targets import Target
 from backtrail.query.turns import Turns
 from backtrail.store.line_keys import Block, file_key
 
@@ -38,15 +38,21 @@ class Edits(NamedTuple):
     sources: dict[int, tuple[int, list[str]]]  # for a turn that may have taken lines from other files: when, and which
 
 
-def edits_of(db: sqlite3.Connection, paths: Iterable[str], *, before: int = NEVER, most: int = -1) -> Edits:
-    """The hunks of the newest `most` turns that changed one of these logged paths."""
-    files = ",".join(str(file_key(path)) for path in paths)
-    sql = f"""SELECT turn, at, sources, hunks FROM line_edit WHERE rowid IN
-              (SELECT rowid FROM line_edit WHERE file IN ({files}) AND at < ? ORDER BY at DESC, turn DESC LIMIT ?)"""
+def edits_of(db: sqlite3.Connection, target: Target, *, before: int = NEVER, most: int = -1) -> Edits:
+    """The hunks of the newest `most` turns that changed the target, under any of its names."""
+    paths = {file_key(path): path for path in target.paths}
+    sql = f"""SELECT file, turn, at, sources, hunks FROM line_edit WHERE rowid IN (
+                  SELECT rowid FROM line_edit WHERE file IN ({",".join(map(str, paths))})
+                  AND EXISTS (SELECT 1 FROM touch WHERE touch.turn = line_edit.turn AND {target.sql()})
+                  ORDER BY at DESC, turn DESC LIMIT ?)"""
     found = Edits([], {})
-    for turn, at, sources, packed in db.execute(sql, (before, most)):
-        found.hunks.extend(unpacked(turn, packed))
-        if sources:
+    for file, turn, at, sources, packed in db.execute(sql, (most,)):
+        edits = unpacked(turn, packed)
+        # A name can change hands within a turn.
+        if at >= before or not (edits and target.holds(paths[file], at) and target.holds(paths[file], edits[0].at)):
+            edits = [edit for edit in edits if edit.at < before and target.holds(paths[file], edit.at or None)]
+        found.hunks.extend(edits)
+        if sources and at < before:
             found.sources[turn] = at, sources.split("\0")
     found.hunks.sort(reverse=True)
     return found

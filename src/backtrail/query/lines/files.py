@@ -20,8 +20,10 @@ class Named(NamedTuple):
     last: int
 
 
-def named_lines(db: sqlite3.Connection, machine: Machine, path: str, span: Span | None) -> Named:
-    target = one_file(db, machine, path)
+def named_lines(
+    db: sqlite3.Connection, machine: Machine, path: str, span: Span | None, *, everywhere: bool = False
+) -> Named:
+    target = one_file(db, machine, path, everywhere=everywhere)
     lines = read_lines(target.name)
     if not span:
         return Named(target, lines, 1, len(lines))
@@ -33,8 +35,8 @@ def named_lines(db: sqlite3.Connection, machine: Machine, path: str, span: Span 
     return Named(target, lines, first, min(last, len(lines)))
 
 
-def one_file(db: sqlite3.Connection, machine: Machine, path: str) -> Target:
-    target = locate(db, machine, path)
+def one_file(db: sqlite3.Connection, machine: Machine, path: str, *, everywhere: bool = False) -> Target:
+    target = locate(db, machine, path, everywhere=everywhere)
     if target.candidates:
         raise BacktrailError(f"several files match {path} ({', '.join(target.candidates[:3])}); name one")
     return target

@@ -22,6 +22,10 @@ class Run(NamedTuple):
     place: int  # in the file
     length: int
 
+    @property
+    def convincing(self) -> bool:
+        return self.length > 1 and self.weight >= PLENTY
+
 
 def places(file: bytearray, keys: bytes) -> Iterator[int]:
     at = file.find(keys)
@@ -31,30 +35,34 @@ def places(file: bytearray, keys: bytes) -> Iterator[int]:
         at = file.find(keys, at + 1)
 
 
-def surviving(
-    file: bytearray, side: bytes, weights: dict[int, float], seen: Container[int], *, hint: int, strict: bool
-) -> list[Run]:
-    """What is left of a hunk in the file. With `strict`, only runs that need no other evidence."""
+def surviving(file: bytearray, side: bytes, weights: dict[int, float], seen: Container[int], hint: int) -> list[Run]:
+    """What is left of a hunk in the file: runs that speak for themselves, and those that lie in order near them."""
     runs = sorted(_runs(file, side, weights, seen, hint), reverse=True)
-    if not runs:
-        return []
     kept: list[Run] = []
     taken: set[int] = set()
-    anchors = [run for run in runs if run.length > 1 and run.weight >= PLENTY] or runs[: not strict]
-    waiting = [run for run in runs if run not in anchors]
-    for run in anchors:  # it grows, as each run vouches for those near it
-        if taken.isdisjoint(span := range(run.place, run.place + run.length)):
+    queue = [run for run in runs if run.convincing] or runs[:1]
+    waiting = set(runs).difference(queue)
+    for run in queue:  # it grows, as each run vouches for those near it
+        span = range(run.place, run.place + run.length)
+        if taken.isdisjoint(span) and (run.convincing or _in_order(run, kept)):
             taken.update(span)
             kept.append(run)
-            near = [other for other in waiting if _follows(run, other) or _follows(other, run)]
-            anchors += near
-            waiting = [other for other in waiting if other not in near] if near else waiting
+            near = {other for other in waiting if _follows(run, other) or _follows(other, run)}
+            queue += sorted(near, reverse=True)
+            waiting -= near
     return kept if sum(run.weight for run in kept) >= ENOUGH else []
 
 
 def _follows(first: Run, second: Run) -> bool:
     in_hunk, in_file = second.start - first.start - first.length, second.place - first.place - first.length
     return in_hunk >= 0 and 0 <= in_file <= in_hunk + NEARBY
+
+
+def _in_order(run: Run, kept: list[Run]) -> bool:
+    """Whether it lies between its neighbours in the hunk, unless those have themselves changed places."""
+    _, before = max(((other.start, other.place) for other in kept if other.start < run.start), default=(0, -1))
+    _, after = min(((other.start, other.place) for other in kept if other.start > run.start), default=(0, 1 << 62))
+    return before < run.place < after or before > after
 
 
 def _runs(file: bytearray, side: bytes, weights: dict[int, float], seen: Container[int], hint: int) -> Iterator[Run]:

@@ -1,48 +1,54 @@
 """Undoing a file's edits, newest first, to learn which of them added each line."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Sequence
+from itertools import groupby
+from operator import attrgetter
 
+from backtrail.query.lines.claims import KEPT, REPLACED, TRIED, WROTE, Claim, forerunners
 from backtrail.query.lines.edits import Edit
 from backtrail.query.lines.fragments import widened
-from backtrail.query.lines.matching import ENOUGH, NEARBY, PLENTY, TELLING, places, surviving
+from backtrail.query.lines.matching import ENOUGH, NEARBY, TELLING, places, surviving
 from backtrail.query.lines.text import UNSEEN, Text
 from backtrail.query.turns import Turns
-from backtrail.store.line_keys import EVERYWHERE, FRAGMENT, REFUSED, WHOLE, WIDTH, Block, numbers
-
-# What an edit did to a line.
-WROTE = "wrote"  # unless an older edit turns out to have, as when a whole file is written again
-KEPT = "kept"  # removed it and put it back, perhaps indented anew
-REPLACED = "replaced"  # replaced every occurrence of a word in it, provided that the line was there by then
-TRIED = "tried"
+from backtrail.store.line_keys import EVERYWHERE, FRAGMENT, REFUSED, WHOLE, WIDTH, numbers
 
 ABSENT = -1
-
-
-class Claim(NamedTuple):
-    kind: str
-    edit: Edit
-    block: Block
-    marks: list[int]  # for each line that the block added: its number today, or 0 if it is gone or not asked about
 
 
 class Rewind:
     """The file as it was at an ever earlier time, in which each line that is asked about carries its number today."""
 
-    def __init__(self, turns: Turns, text: Text, asked: Sequence[int], *, strict: bool = False) -> None:
-        self.turns, self.text, self.strict = turns, text, strict
+    def __init__(self, turns: Turns, text: Text, asked: Sequence[int], followed: Collection[int]) -> None:
+        self.turns, self.text = turns, text
+        self.followed = {*followed, *(-number for number in followed)}  # lines whose earlier forms are wanted too
         self.file = bytearray(text.keys)
         self.marks = [0] * len(text.lines)
         for number in asked:
             self.marks[number - 1] = number
         self.claims: list[Claim] = []  # newest first
         self.altered: list[Edit] = []  # edits of which some added lines were not found
-        self.earlier: Callable[[Claim], list[int]] | None = None  # marks for the lines that a block removed
         self._seen = set(text.numbers)
         self._undone: dict[tuple[bytes, bytes, bytes], Claim] = {}
-        self._written: set[int] = set()
+        self._written: set[int] = set()  # the marks in the last whole file that was undone
+        self._removed: set[int] = set()  # the keys that the present turn removed
 
-    def undo(self, edit: Edit) -> None:
+    def undo(self, edits: Iterable[Edit]) -> None:
+        for _, of_turn in groupby(edits, attrgetter("turn")):
+            done, self._removed = len(self.claims), set()
+            for edit in of_turn:
+                self._undo(edit)
+            for claim in self.claims[done:] if self._removed else ():
+                self._carry(claim)
+
+    def _carry(self, claim: Claim) -> None:
+        """Lines that a turn added in one place and removed in another were moved, and their history goes on there."""
+        added = claim.edit.side[claim.block[0] * WIDTH : (claim.block[0] + claim.block[1]) * WIDTH]
+        if claim.kind == WROTE and len(self._removed.intersection(numbers(added))) > 1:
+            for run in surviving(self.file, added, self.text.weights, self._removed, 0):
+                if run.convincing and not any(self.marks[run.place : run.place + run.length]):
+                    self.marks[run.place : run.place + run.length] = claim.marks[run.start : run.start + run.length]
+
+    def _undo(self, edit: Edit) -> None:
         found = [] if edit.flags & WHOLE else self._intact(edit)
         if found is None:
             return
@@ -57,8 +63,8 @@ class Rewind:
     def _intact(self, edit: Edit) -> list[int] | None:
         """Where the file has the hunk just as it was left. None if there is no telling which place it is."""
         side, hint = edit.side, edit.start - 1
-        if not side or (self.strict and (len(side) == WIDTH or self.text.weight(side) < PLENTY)):
-            return []
+        if not side:  # a removal with no context could have been anywhere, and the end will do
+            return [] if edit.flags & REFUSED or edit.blocks[0][2] in self.file else [len(self.marks)]
         if hint >= 0 and self.file.startswith(side, hint * WIDTH):
             return [hint]
         found = list(places(self.file, side))
@@ -83,10 +89,10 @@ class Rewind:
     def _undo_altered(self, edit: Edit) -> None:
         where = [ABSENT] * (len(edit.side) // WIDTH)
         hint, weights = max(edit.start - 1, 0), self.text.weights
-        runs = surviving(self.file, edit.side, weights, self._seen, hint=hint, strict=self.strict)
+        runs = surviving(self.file, edit.side, weights, self._seen, hint)
         for _, start, place, length in runs:
             where[start : start + length] = range(place, place + length)
-        if edit.flags & WHOLE and not runs and self.file == edit.side and not self.strict:
+        if edit.flags & WHOLE and not runs and self.file == edit.side:
             where = list(range(len(where)))
         if any(ABSENT in where[start : start + count] for start, count, *_ in edit.blocks):
             self.altered.append(edit)
@@ -132,6 +138,7 @@ class Rewind:
         _, edit, (start, count, removed, _), marks = claim
         old = numbers(removed)
         self._seen.update(old)
+        self._removed.update(old)
         if claim.kind == REPLACED:
             self.claims.append(claim)
             return marks.copy()
@@ -143,8 +150,9 @@ class Rewind:
                 self._keep(claim, new, old, back)
             self.claims.append(claim)
             self._undone[lead, added, removed] = claim
-            if self.earlier and old:
-                back = [mark or other for mark, other in zip(back, self.earlier(claim), strict=True)]
+            if old and not self.followed.isdisjoint(marks):
+                earlier = forerunners(self.turns, claim.among(self.followed))
+                back = [mark or other for mark, other in zip(back, earlier, strict=True)]
         if old and (lead or added) and (revert := self._undone.pop((lead, removed, added), None)):
             # A later edit only took this one back, so whoever wrote the lines before is still their author.
             self.claims.append(revert._replace(kind=KEPT))
@@ -165,17 +173,21 @@ class Rewind:
 
     def _tried(self, edit: Edit, found: list[int]) -> None:
         """A refused edit changed nothing. Note it if it was aimed at marked lines."""
-        if not self.earlier:
+        if not self.followed:
             return
         if not found and edit.flags & FRAGMENT:
             wider = widened(edit, edit.hunk(self.turns), self.file, self.text)
             found = [place for each in wider for place in self._intact(each) or ()]
         for block in edit.blocks:
             start, count, offered, _ = block
-            aimed = (self.marks[max(place + start - (not count), 0) : place + start + (count or 1)] for place in found)
-            if any(map(any, aimed)) or self._written_later(offered):
-                self.claims.append(Claim(TRIED, edit, block, []))
+            aimed = [mark for place in found for mark in self.marks[place + start : place + start + count]]
+            if not self.followed.isdisjoint(aimed):
+                self.claims.append(Claim(TRIED, edit, block, aimed))
+            elif written := self._written_later(offered):
+                self.claims.append(Claim(TRIED, edit, block, written))
 
-    def _written_later(self, offered: bytes) -> bool:
-        keys = {self.text.numbers[mark - 1] for claim in self.claims for mark in claim.marks if mark}
-        return any(self.text.weights[key] >= ENOUGH for key in keys.intersection(numbers(offered)))
+    def _written_later(self, offered: bytes) -> list[int]:
+        """The followed lines that were offered then, and are not yet in the file."""
+        keys = {key for key in numbers(offered) if self.text.weights.get(key, 0) >= ENOUGH}
+        alike = (mark for mark in self.followed if mark > 0 and self.text.numbers[mark - 1] in keys)
+        return [mark for mark in alike if mark not in self.marks]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import accumulate
 
+from backtrail.query.lines.claims import WROTE, Claim
 from backtrail.query.lines.edits import Edit
 from backtrail.query.lines.text import Text
 from backtrail.query.turns import Turns
@@ -13,36 +14,53 @@ SHORTEST = 16  # characters in a statement
 BRACKETS = b"()\\"  # formatters add these round what they split
 
 
-def rewrapped(turns: Turns, text: Text, altered: list[Edit]) -> Iterator[tuple[Edit, range]]:
-    """Each run of line numbers that reads as lines which one of these edits added, only broken at other places."""
-    lines = [line.translate(None, BRACKETS) for line in text.squeezed]
-    stream = b"".join(lines)
-    ends = list(accumulate(map(len, lines)))
-    starts = {end - len(line): number for number, (line, end) in enumerate(zip(lines, ends, strict=True), 1) if line}
-    stops = {end: number for number, end in enumerate(ends, 1) if text.squeezed[number - 1]}
-    whole, opened = set(text.squeezed), set()
+def rewrapped(turns: Turns, text: Text, altered: list[Edit]) -> Iterator[tuple[Claim, range]]:
+    """Each run of line numbers that reads as lines which one of these edits added, only broken at other places.
+
+    The claim marks those added lines with the run's first number.
+    """
+    stream, whole, opened = _Stream(text), set(text.squeezed), set()
     for edit in altered:
         opened.add(edit.turn)
         if len(opened) > MOST_TURNS:
             return
-        added = squeezed("\n".join(edit.hunk(turns).added).encode())
-        parts = [line.translate(None, BRACKETS) for line in added]
-        for first, part in enumerate(parts):
-            if added[first] in whole or not part:
-                continue
-            opening, last = part, first
-            while len(opening) < SHORTEST and last + 1 < len(parts):
-                last += 1
-                opening += parts[last]
-            start = stream.find(opening) if len(opening) >= SHORTEST else -1
-            while start in starts or (start >= 0 and (start := stream.find(opening, start + 1)) >= 0):
-                end, through = start + len(opening), last
-                while end not in stops and through + 1 < len(parts) and stream.startswith(parts[through + 1], end):
-                    through += 1
-                    end += len(parts[through])
-                if start in starts and end in stops:
-                    found = range(starts[start], stops[end] + 1)
-                    if len(found) != through - first + 1:
-                        yield edit, found
-                        break
-                start = stream.find(opening, start + 1)
+        side = squeezed("\n".join(edit.hunk(turns).after).encode())
+        for block in edit.blocks:
+            added = side[block[0] : block[0] + block[1]]
+            parts = [line.translate(None, BRACKETS) for line in added]
+            for first, part in enumerate(parts):
+                if part and added[first] not in whole and (found := stream.find(parts, first)):
+                    lines, end = found
+                    marks = [0] * first + [lines[0]] * (end - first) + [0] * (len(parts) - end)
+                    yield Claim(WROTE, edit, block, marks), lines
+
+
+class _Stream:
+    """A text with its line breaks taken out, and where they were."""
+
+    def __init__(self, text: Text) -> None:
+        lines = [line.translate(None, BRACKETS) for line in text.squeezed]
+        self.data = b"".join(lines)
+        ends = list(enumerate(accumulate(map(len, lines)), 1))
+        self.starts = {end - len(lines[number - 1]): number for number, end in ends if lines[number - 1]}
+        self.ends = {end: number for number, end in ends if text.squeezed[number - 1]}
+
+    def find(self, parts: list[bytes], first: int) -> tuple[range, int] | None:
+        """The lines that read as `parts[first:end]` and are not as many, with that end."""
+        opening, least = b"", first
+        while len(opening) < SHORTEST:
+            if least == len(parts):
+                return None
+            opening += parts[least]
+            least += 1
+        start = -1
+        while (start := self.data.find(opening, start + 1)) >= 0:
+            stop, end = start + len(opening), least
+            while stop not in self.ends and end < len(parts) and self.data.startswith(parts[end], stop):
+                stop += len(parts[end])
+                end += 1
+            if start in self.starts and stop in self.ends:
+                lines = range(self.starts[start], self.ends[stop] + 1)
+                if len(lines) != end - first:
+                    return lines, end
+        return None

@@ -29,3 +29,11 @@ def _span(typed: str) -> tuple[int, int] | None:
     ends = [end.strip().removeprefix("L") for end in typed.replace(",", "-").split("-")]
     valid = len(ends) <= 2 and all(end.isdecimal() and len(end) < 19 for end in ends)
     return (int(ends[0]), int(ends[-1])) if valid else None
+
+
+def spans_of(numbers: list[int]) -> list[tuple[int, int]]:
+    """Sorted numbers as the first and last of each run."""
+    spans: list[tuple[int, int]] = []
+    for number in numbers:
+        spans.append((spans.pop()[0] if spans and spans[-1][1] == number - 1 else number, number))
+    return spans

@@ -1,10 +1,11 @@
 """From a text and its file's edits to the edit that wrote each line."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
+from backtrail.query.lines.claims import KEPT, REPLACED, WROTE, Claim
 from backtrail.query.lines.edits import Edit
-from backtrail.query.lines.rewind import KEPT, REPLACED, WROTE, Claim, Rewind
+from backtrail.query.lines.rewind import Rewind
 from backtrail.query.lines.rewrapped import rewrapped
 from backtrail.query.lines.text import Text
 from backtrail.query.turns import Turns
@@ -23,6 +24,7 @@ class Trace(NamedTuple):
     text: Text
     origins: dict[int, Origin]  # by line number
     claims: list[Claim]
+    followed: Collection[int]  # the lines whose earlier forms have claims too
 
 
 def comparable(lines: list[str], edits: Sequence[Edit]) -> Text:
@@ -46,21 +48,21 @@ def trace(
     text: Text,
     edits: Sequence[Edit],
     asked: Sequence[int],
+    followed: Collection[int],
     *,
-    strict: bool = False,
-    earlier: Callable[[Claim], list[int]] | None = None,
+    rewrap: bool = True,
 ) -> Trace:
-    rewind = Rewind(turns, text, asked, strict=strict)
-    rewind.earlier = earlier
-    for edit in edits:
-        rewind.undo(edit)
+    rewind = Rewind(turns, text, asked, followed)
+    rewind.undo(edits)
     origins, passed = _origins(text, rewind.claims)
-    if not strict and rewind.altered and (unknown := set(asked) - origins.keys() - passed):
-        for edit, found in rewrapped(turns, text, rewind.altered):
-            if not unknown.isdisjoint(found):
-                origins.update(dict.fromkeys(unknown.intersection(found), Origin(edit, "reformatted")))
-                unknown.difference_update(found)
-    return Trace(text, origins, rewind.claims)
+    if rewrap and rewind.altered and (unknown := set(asked) - origins.keys() - passed):
+        for claim, lines in rewrapped(turns, text, rewind.altered):
+            for number in sorted(unknown.intersection(lines)):
+                unknown.remove(number)
+                origins[number] = Origin(claim.edit, "reformatted")
+                if number in followed:
+                    rewind.claims.append(claim._replace(marks=[mark and number for mark in claim.marks]))
+    return Trace(text, origins, rewind.claims, followed)
 
 
 def _origins(text: Text, claims: list[Claim]) -> tuple[dict[int, Origin], set[int]]:
@@ -72,12 +74,12 @@ def _origins(text: Text, claims: list[Claim]) -> tuple[dict[int, Origin], set[in
     for kind, edit, (_, _, _, then), marks in claims:
         exact, reformatted = Origin(edit, "exact"), Origin(edit, "reformatted")
         for index, mark in enumerate(marks):
-            if mark and kind == WROTE:
+            if mark > 0 and kind == WROTE:
                 same = not then or then[2 * index : 2 * index + 2] == now[2 * mark - 2 : 2 * mark]
                 origins[mark] = exact if same else reformatted
-            elif mark and kind == REPLACED:
+            elif mark > 0 and kind == REPLACED:
                 replaced.setdefault(mark, exact)
-            elif mark and kind == KEPT and mark in origins and origins[mark].edit is edit:
+            elif mark > 0 and kind == KEPT and mark in origins and origins[mark].edit is edit:
                 del origins[mark]
                 passed.add(mark)
     origins.update({mark: origin for mark, origin in replaced.items() if mark in origins})

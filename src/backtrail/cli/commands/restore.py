@@ -1,0 +1,44 @@
+"""Print text that an agent replaced or deleted.
+
+It gives what the newest such turn removed from the file: the passages that it edited, or the whole file if it deleted
+it or wrote over it. No file is changed unless -o names it.
+"""
+
+import sys
+
+from backtrail.cli.app import App
+from backtrail.cli.options import READING, Args, Option
+from backtrail.errors import BacktrailError
+from backtrail.render.text import harmless
+
+GROUP = ("code", 2)
+EXAMPLES = ["restore src/api.py", "restore src/api.py --at 3f2a91c4#2", "restore src/old.py -o src/old.py"]
+OPTIONS = [
+    Option("path", "a file, which need not exist any more", value="PATH"),
+    Option("--at", "the turn that removed the text, as SESSION#N", value="REFERENCE"),
+    Option("--span", "only this one of the passages, counting from 1", value="N", number=True),
+    Option("--output --out -o", "write the text to this file, which must not exist", value="FILE"),
+    Option("--force", "with -o, write over the file if it exists"),
+    *READING,
+]
+
+
+def run(args: Args, app: App) -> None:
+    from backtrail.query.restore import restore
+    from backtrail.render.restore import restore_notes
+
+    found = restore(app.current(), app.machine, args.path, args.at, args.span)
+    if args.output:
+        try:
+            with open(app.machine.path(args.output), "wb" if args.force else "xb") as file:
+                file.write(found.text.encode())
+        except FileExistsError:
+            raise BacktrailError(f"{args.output} exists; name another file, or add --force to write over it") from None
+    if args.json:
+        app.answer(found, lambda *_: ())
+        return
+    if not args.output:
+        sys.stdout.write("\n".join(map(harmless, found.text.split("\n"))))
+        sys.stdout.flush()
+    for note in restore_notes(found, app.page):
+        app.notice(note)

@@ -1,0 +1,57 @@
+"""The turn that first wrote some lines, each that changed them since, and those that tried to."""
+
+import sqlite3
+from typing import NamedTuple
+
+from backtrail.query.filters import EVERYTHING, Filters
+from backtrail.query.lines.authors import traced
+from backtrail.query.lines.changes import Change, change_of, parts_of
+from backtrail.query.lines.files import Named
+from backtrail.query.lines.spans import spans_of
+from backtrail.query.turns import Turns
+from backtrail.query.why import EVIDENCE as FILE_EVIDENCE
+
+EVIDENCE = FILE_EVIDENCE | {"hunk": "observed", "thinking": "inferred"}
+
+
+class WhyLines(NamedTuple):
+    artifact: str | None  # None if no turn ever touched the file
+    file: str
+    start: int
+    end: int
+    turns: int
+    sessions: int
+    reads_hidden: int
+    attempted: int
+    evidence: dict[str, str]
+    candidates: list[str]
+    unrecorded: list[tuple[int, int]]  # runs of lines, other than blank ones, that no recorded edit wrote
+    hits: list[Change]  # in order of time: the first, and then the newest
+    attempts: list[Change]
+
+
+def why_these_lines(
+    db: sqlite3.Connection, named: Named, *, limit: int = 10, filters: Filters = EVERYTHING
+) -> WhyLines:
+    """`named` comes from `files.named_lines`."""
+    target, lines, first, last = named
+    turns, asked = Turns(db), range(first, last + 1)
+    found = traced(turns, target, lines, asked, follow=True)
+    changed, tried = parts_of(turns, found, filters)
+    shown = changed if len(changed) <= limit else changed[: limit > 1] + changed[len(changed) - limit + (limit > 1) :]
+    unknown = spans_of([number for number in asked if number not in found.origins])
+    return WhyLines(
+        target.name if target.paths else None,
+        target.name,
+        first,
+        last,
+        len(changed),
+        len({part.session for part in changed}),
+        0,
+        len(tried),
+        EVIDENCE,
+        [],
+        [(start, end) for start, end in unknown if not changed or any(map(str.strip, lines[start - 1 : end]))],
+        [change_of(turns, found, part) for part in shown],
+        [change_of(turns, found, part) for part in tried[max(len(tried) - limit, 0) :]],
+    )
