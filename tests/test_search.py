@@ -143,13 +143,14 @@ def test_ordinary_output_is_read_when_nothing_else_matches(home):
     assert sessions(home, "zeppelin") == ["wanted"]
 
 
-def test_filters_apply_before_the_best_are_chosen(home):
+def test_a_busy_session_crowds_out_no_other_with_filters_or_without(home):
     Chat(home, "old", cwd="/work/attic", start="2025-01-01T09:00:00").ask("a long rambling note on the cache").save()
     chat = Chat(home, "busy")
     for number in range(450):
         chat.ask(f"cache {number}")
     chat.save()
     assert sessions(home, "cache", "--project", "attic") == sessions(home, "cache", "--until", "2025-02-01") == ["old"]
+    assert sessions(home, "cache") == sessions(home, "cache", "-n", 10**30) == ["busy", "old"]
     assert sessions(home, "cache", "--agent", "codex") == []
 
 
@@ -181,6 +182,11 @@ def test_find_misses_no_substring_when_the_index_narrows_it(home):
             assert text in [hit["question"] for hit in home.ask("find", "-n", 500, "--", phrase)["hits"]]
 
     check()
+
+
+def test_a_nul_hides_nothing_after_it(home):
+    Chat(home, "wanted").ask("before\0 zeppelin").save()
+    assert home.ask("find", "eppelin")["turns"] == home.ask("search", "zeppelins")["total"] == 1
 
 
 def test_files_lists_what_was_changed_for_a_topic_before_what_was_read(home):

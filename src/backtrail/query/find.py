@@ -13,6 +13,7 @@ from backtrail.store.words import words_of
 
 LONGEST_CLUE = 40
 MOST_CLUES = 3
+COMMON_FIRST = " etaoinsrlcdhupmfgbwyv0123k456789xjqz"
 MARGIN = 70
 
 
@@ -59,8 +60,17 @@ def containing(index: WordIndex, needle: str, places: str) -> dict[str, set[int]
         rows, among = f"folded WHERE folded.id BETWEEN ?1 AND ?1 + {ROWS_PER_PLACE - 1} AND", []
     else:
         rows, among = "json_each(?3) CROSS JOIN folded ON folded.id = value + ?1 WHERE", [listed(likely)]
-    sql = f"SELECT folded.id - ?1 AS id FROM {rows} instr(text, ?2)"
+    sql = f"SELECT folded.id - ?1 AS id FROM {rows} {_glance(needle)} AND instr(text, ?2)"
     return {place: id_set(index.db, sql, (first_row(place), needle.encode(), *among)) for place in places}
+
+
+def _glance(needle: str) -> str:
+    """A quick test that every match passes. GLOB leaps to its first letter, so it starts at the phrase's rarest."""
+    pieces = (needle[at : at + 6] for at in range(min(len(needle) - 2, LONGEST_CLUE)))
+    plain = [piece for piece in pieces if piece.isascii() and piece.replace(" ", "").isalnum()]
+    if not plain:
+        return "1"
+    return f"CAST(text AS TEXT) GLOB '*{max(plain, key=lambda piece: COMMON_FIRST.find(piece[0]))}*'"
 
 
 def _likely(index: WordIndex, needle: str, places: str) -> set[int] | None:

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from backtrail.query.search import Result, Results
-from backtrail.render.hits import citation_line, prose
+from backtrail.render.hits import citation_line
 from backtrail.render.notes import note_lines
 from backtrail.render.text import BOLD, DIM, YELLOW, Line, Page, clip, count, labelled
 
@@ -10,9 +10,10 @@ def search_lines(found: Results, page: Page) -> Iterator[Line]:
     query = clip(found.query, page.width - 30)
     if not found.total:
         yield f"Nothing matches {query}."
-        yield [(DIM, f"Try other words, or {page.next_step('find TEXT', 'find')} for a part of a word.")]
+        wider = "" if page.for_agent else "--role output, "
+        yield [(DIM, f"Try other words, {wider}or {page.next_step('find', 'find')} for a part of a word.")]
         return
-    yield [(BOLD, query), (DIM, f" · {count(found.total, 'session')}")]
+    yield [(BOLD, query), (DIM, f" · best of {count(found.total, 'session')}")]
     for typed, read in found.spellings.items():
         yield [(YELLOW, f'No turn says "{typed}"; searched for "{read}".')]
     if found.missing:
@@ -30,10 +31,16 @@ def search_lines(found: Results, page: Page) -> Iterator[Line]:
         yield [(DIM, f"{count(left_out, 'more session')} not shown; raise {more}.")]
 
 
+def _unmarked(passage: str) -> str:
+    """Markdown on one line, without its headings' marks, fences and rules."""
+    words = passage.replace("**", "").split()
+    return " ".join(word for word in words if word == "-" or (word.strip("#-|") and not word.startswith("```")))
+
+
 def _lines(hit: Result, page: Page) -> Iterator[Line]:
     yield citation_line(hit.citation, page)
     asked = hit.snippet if hit.where == "question" else hit.citation.question
     yield from labelled("Q:", asked, page, 3 if hit.where == "question" else 2)
     if hit.where not in ("question", "answer"):
         yield from labelled(f"{hit.where}:", hit.snippet, page, 3)
-    yield from labelled("A:", prose(hit.answer), page, 3)
+    yield from labelled("A:", _unmarked(hit.answer), page, 3)

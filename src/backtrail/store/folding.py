@@ -38,12 +38,16 @@ def first_row(place: str) -> int:
     return list(PLACES).index(place) * ROWS_PER_PLACE
 
 
-def squeeze(text: str) -> str:
-    if not text.isascii():
-        import unicodedata
+def composed(text: str) -> str:
+    if text.isascii():
+        return text
+    import unicodedata
 
-        text = unicodedata.normalize("NFC", text)
-    return " ".join(text.split())
+    return unicodedata.normalize("NFC", text)
+
+
+def squeeze(text: str) -> str:
+    return " ".join(composed(text).split())
 
 
 def fold(text: str) -> str:

@@ -3,7 +3,9 @@
 import re
 from functools import cache
 
-_ASCII_WORDS = bytes(code if code > 127 or chr(code).isalnum() else 32 for code in range(256))
+from backtrail.store.folding import composed
+
+_ASCII_WORDS = bytes(code if code > 127 or chr(code).isalnum() else 32 for code in range(256)).lower()
 _CASES = bytes(ord("A" if 65 <= code <= 90 else "a" if 97 <= code <= 122 else " ") for code in range(256))
 _UNSPACED = (
     (0x0E00, 0x0EFF),  # Thai and Lao
@@ -20,7 +22,23 @@ def words_of(folded: str) -> list[str]:
     """The words of folded text, without accents. Scripts that have no spaces give overlapping pairs of characters."""
     if not folded.isascii():
         folded = re.sub(r"[^\0-\x7f]+", lambda run: "".join(_spaced(run[0])), folded)
-    return folded.encode(errors="replace").translate(_ASCII_WORDS).decode().split()
+    return _cut(folded)
+
+
+def vocabulary(text: str) -> tuple[int, set[str]]:
+    """About how many words a text has, and all that it can be found by: its words, and their parts."""
+    words = _cut(composed(text))
+    distinct = set(words)
+    length = len(words)
+    # Few words of a text are not ASCII, and only those need to be gone through letter by letter.
+    if not text.isascii() and (foreign := [word for word in distinct if not word.isascii()]):
+        plain = words_of(" ".join(foreign).casefold())
+        length += len(plain) - len(foreign)
+        distinct.difference_update(foreign)
+        distinct.update(plain, *[word for word in plain if is_unspaced(word[0])])
+    if identifiers := humped(text):
+        distinct.update(split_humps(" ".join(identifiers)).lower().split())
+    return max(length, 0), distinct
 
 
 def humped(text: str) -> set[str]:
@@ -42,6 +60,10 @@ def split_humps(text: str) -> str:
 @cache
 def is_unspaced(character: str) -> bool:
     return any(first <= ord(character) <= last for first, last in _UNSPACED) and _letter(character) != " "
+
+
+def _cut(text: str) -> list[str]:
+    return text.encode(errors="replace").translate(_ASCII_WORDS).decode().split()
 
 
 def _spaced(run: str) -> list[str]:

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from backtrail.ingest.indexes import Index
 from backtrail.model import Turn
-from backtrail.store.folding import PLACES, fold, texts_in
-from backtrail.store.words import humped, is_unspaced, split_humps, words_of
+from backtrail.store.folding import PLACES, texts_in
+from backtrail.store.words import vocabulary
 
 COLUMNS = ", ".join(PLACES)
 VALUES = ", ".join("?" * len(PLACES))
@@ -35,20 +35,8 @@ class Words(NamedTuple):
 
 
 def derive(turn: Turn) -> Words:
-    length, places = 0, []
-    for place in PLACES:
-        if not (text := "\n".join(texts_in(turn, place))):
-            places.append("")
-            continue
-        words = words_of(text.lower() if text.isascii() else fold(text))
-        length += len(words)
-        distinct = set(words)
-        if not text.isascii():
-            distinct.update(*[word for word in distinct if word > "\x7f" and is_unspaced(word[0])])
-        if identifiers := humped(text):
-            distinct.update(split_humps(" ".join(identifiers)).lower().split())
-        places.append(f" {' '.join(distinct)} ")
-    return Words(length, places)
+    found = [vocabulary("\n".join(texts)) if (texts := texts_in(turn, place)) else (0, set()) for place in PLACES]
+    return Words(sum(length for length, _ in found), [f" {' '.join(words)} " if words else "" for _, words in found])
 
 
 def insert(db: sqlite3.Connection, turn: int, words: Words) -> None:
@@ -66,4 +54,4 @@ def delete(db: sqlite3.Connection, turn: int, words: Words) -> None:
         db.execute(f"INSERT INTO words (words, rowid, {COLUMNS}) VALUES ('delete', ?, {VALUES})", (turn, *words.places))
 
 
-INDEX = Index(SCHEMA, derive, insert, delete)
+INDEX = Index(SCHEMA, derive, insert, delete, revision=2)

@@ -52,7 +52,7 @@ def search(
         return matching_pattern(db, query, places, filters)
 
     found = look(ROLES[role] if role else EVERYWHERE)
-    if not found.total and not role and (printed := look("o")).total:
+    if not (found.total or role or regex) and (printed := look("o")).total:
         found = printed
     turns = Turns(db)
     hits = [_result(turns, session[0], found) for session in found.sessions[:limit]]

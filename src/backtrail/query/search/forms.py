@@ -27,18 +27,27 @@ LONGEST_ENDING = 9
 
 
 def stem(word: str) -> str:
-    """What the forms of a word all start with."""
+    """What is the same for all the regular forms of a word."""
     if not word.isalpha():
         return word
     if not word.isascii():
         return _without(word.removesuffix("ся").removesuffix("сь"), tuple(_RUSSIAN.split()), 3)
     if not word.endswith(("ss", "us", "is")):
         word = _without(word, ("s",), 3)
-    if not word.endswith("eed"):
-        word = _without(word, ("ing", "ed"), 3)
+    if not word.endswith("eed") and (bare := _without(word, ("ing", "ed"), 3)) != word:
+        doubled = len(bare) > 3 and bare[-1] == bare[-2] and bare[-1] not in "eflosz"
+        word = bare[:-1] if doubled else bare + "e" * _is_short(bare)
     # `migrated` and `optimizing` have by now lost part of their endings.
-    word = _without(_without(word, (*_ENGLISH, "at", "iz"), 5), ("ie", "e", "y", "i"), 3)
-    return word[:-1] if len(word) > 3 and word[-1] == word[-2] else word
+    word = _without(word, (*_ENGLISH, "at", "iz"), 5)
+    if word.endswith("e") and _is_short(word[:-1]):
+        return word
+    word = _without(word, ("ie", "e", "y", "i"), 3)
+    return word[:-1] if len(word) > 6 and word.endswith("ll") else word
+
+
+def start_of(word: str) -> str:
+    """What the regular forms of a word all start with."""
+    return stem(word).removesuffix("e") or word
 
 
 def forms_of(index: WordIndex, word: str) -> set[str]:
@@ -50,7 +59,7 @@ def forms_of(index: WordIndex, word: str) -> set[str]:
     if len(family) == 1:
         near = (group.split() for group in _IRREGULAR.split(",") if root in group)
         family = next((group for group in near if stem(group[0]) == root), family)
-    used = index.starting(root, len(root) + LONGEST_ENDING)
+    used = index.starting(start_of(family[0]), len(root) + LONGEST_ENDING)
     return {word, *family, *(each for each in used if stem(each) == root and each not in STOP_WORDS)}
 
 
@@ -65,6 +74,12 @@ def respelled(index: WordIndex, word: str) -> str | None:
     initials = [letter + word[cut:] for letter in "abcdefghijklmnopqrstuvwxyz" for cut in (0, 1)]
     used = index.starting(word[0], len(word) + 2) | index.in_use([swaps[0], word[1:], *initials])
     return next(iter([swap for swap in swaps if swap in used] or get_close_matches(word, used, 1, 0.83)), None)
+
+
+def _is_short(start: str) -> bool:
+    """One syllable, which a final e makes another word: `pip` and `pipe`, `plan` and `plane`."""
+    vowels = [letter in "aeiou" for letter in start]
+    return sum(vowels) == 1 and vowels[-3:] == [False, True, False] and start[-1] not in "wxy"
 
 
 def _without(word: str, endings: tuple[str, ...], shortest: int) -> str:

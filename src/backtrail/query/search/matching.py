@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from backtrail.query.filters import EVERYTHING, Filters
 from backtrail.query.find import containing
-from backtrail.query.search.forms import stem
+from backtrail.query.search.forms import start_of
 from backtrail.query.search.passages import densest
 from backtrail.query.search.question import Question
 from backtrail.query.search.ranking import Ranked, Ranker
@@ -75,7 +75,7 @@ def _source(
         return index, lambda phrase: set[int]().union(*containing(index, phrase, places).values())
     from backtrail.query.search.output import OutputIndex
 
-    output = OutputIndex(db, filters, {stem(word) for word in question.words})
+    output = OutputIndex(db, filters, {start_of(word) for word in question.words})
     return output, lambda phrase: {turn for turn, text in output.folded.items() if phrase in text}
 
 

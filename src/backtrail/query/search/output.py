@@ -9,7 +9,7 @@ from backtrail.query.filters import Filters
 from backtrail.query.word_index import WordIndex
 from backtrail.store import bodies
 from backtrail.store.folding import fold, texts_in
-from backtrail.store.words import split_humps, words_of
+from backtrail.store.words import vocabulary
 
 MOST_TURNS = 2000
 
@@ -42,7 +42,7 @@ class OutputIndex(WordIndex):
             text = "\n".join(map(fold, texts))
             if all(clue in text for clue in clues if clue.isascii()):
                 self.folded[turn] = text
-                for word in {*words_of(text), *words_of(fold(split_humps(" ".join(texts))))}:
+                for word in vocabulary("\n".join(texts))[1]:
                     self.words.setdefault(word, set()).add(turn)
             if len(self.folded) == MOST_TURNS:
                 break

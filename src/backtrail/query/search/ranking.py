@@ -1,7 +1,8 @@
 """Scoring sessions: BM25 over the session, over its best turn, and over that turn with its neighbour."""
 
-from collections import Counter
+from collections.abc import Iterable
 from itertools import pairwise
+from operator import add
 from typing import NamedTuple
 
 from backtrail.query.search.question import Question
@@ -12,14 +13,14 @@ from backtrail.store.words import words_of
 
 PLACE_WEIGHTS = {"q": 1.0, "a": 0.7, "m": 0.4, "t": 0.3, "c": 0.4, "e": 0.4, "f": 0.7, "o": 1.0}
 SATURATION, LENGTH_EFFECT = 1.2, 0.5
-SESSION, WINDOW, TURN = 1.0, 0.7, 0.3
-ADJACENT = 0.5
+SESSION, WINDOW, TURN = 0.5, 0.85, 0.15
+ADJACENT = 1.0
 LITERAL = 0.25
-DATED = 1.0
+DATED = 1.5
 IN_QUESTION = 0.3
 UNREAD = 0.5  # the count of a word that the index vouches for, in a turn that was not read
 DAY = 86_400_000
-SHORTLIST, SESSIONS, READ = 400, 24, 80
+SHORTLIST, SESSIONS, READ = 400, 20, 60
 ENOUGH = 0.6  # the share of a question's weight that a turn must hold to be more than loosely related
 
 
@@ -42,20 +43,30 @@ class Ranker:
         self.bonus: dict[int, float] = {}
 
     def rank(self, turns: set[int], limit: int) -> list[list[Ranked]]:
-        """The best sessions among these turns, each as its matching turns, best first."""
-        promising = most_promising(self.index.db, turns, self._clues(len(turns) > SHORTLIST), max(SHORTLIST, 8 * limit))
-        promising.sort(key=lambda pair: (-pair[0] * self._gain(1, pair[1].words / self.usual), -pair[1].at))
+        """The best sessions among these turns, each as its most promising turns, best first."""
+        clues, most = self._clues(crowded=len(turns) > SHORTLIST), max(SHORTLIST, 8 * limit)
+        promising: list[Place] = []
         leaders: dict[int, int] = {}
-        for _, place in promising:
-            if len(leaders) < max(SESSIONS, 2 * limit):
-                leaders.setdefault(place.session, place.turn)
-        sessions = places_in(self.index.db, list(leaders))
-        self._read({*leaders.values(), *[place.turn for _, place in promising if place.session in leaders][:READ]})
+        sessions: dict[int, list[Place]] = {}
+        while turns:
+            found = most_promising(self.index.db, turns, clues, min(most, len(turns)))
+            found.sort(key=lambda pair: (-pair[0] / (1 + _damping(pair[1].words / self.usual)), -pair[1].at))
+            promising += [place for _, place in found]
+            for place in promising:
+                if len(leaders) < max(SESSIONS, 2 * limit):
+                    leaders.setdefault(place.session, place.turn)
+            sessions |= places_in(self.index.db, list(leaders.keys() - sessions))
+            if len(leaders) >= limit or len(found) < most:
+                break
+            # A few long sessions filled the shortlist.
+            turns = turns - {place.turn for places in sessions.values() for place in places}
+        runners_up = [place.turn for place in promising if place.session in leaders][: max(READ, 6 * limit)]
+        self._read(read := {*leaders.values(), *runners_up})
         usual = sum(place.words for places in sessions.values() for place in places) / max(len(sessions), 1) or 1
-        ranked = [self._session(places, turns, usual) for places in sessions.values()]
+        ranked = [self._session(places, read, usual) for places in sessions.values()]
         return sorted(ranked, key=lambda session: (-session[0].score, -session[0].place.at))
 
-    def _clues(self, crowded: bool) -> list[Clue]:  # noqa: FBT001
+    def _clues(self, *, crowded: bool) -> list[Clue]:
         clues = [(term.weight, term.turns) for term in self.terms]
         if crowded and "q" in self.places:
             clues += [(IN_QUESTION * term.weight, self.index.holding(term.forms, "q")) for term in self.terms]
@@ -89,40 +100,36 @@ class Ranker:
         terms = {self.term_of[word] for word in words_of(literal) if word in self.term_of}
         return 2 * sum(self.terms[term].weight for term in terms) or self.whole
 
-    def _session(self, places: list[Place], turns: set[int], usual: float) -> list[Ranked]:
-        counts = {place.turn: self._counts(place.turn) for place in places if place.turn in turns}
+    def _session(self, places: list[Place], read: set[int], usual: float) -> list[Ranked]:
+        counts = {place.turn: self._counts(place.turn) for place in places}
         heads = {place.number: place for place in places if place.head == place.turn}
-        overall: Counter[int] = Counter()
-        ranked, best = [], 0.0
+        scores = {}
         for place in places:
-            if (own := counts.get(place.turn)) is None:
-                continue
-            overall.update(own)
-            alone = window = self._bm25(own, place.words / self.usual)
-            held = set(own)
-            for beside in filter(None, (heads.get(place.number - 1), heads.get(place.number + 1))):
-                other = counts.get(beside.turn, {})
-                both = {term: own.get(term, 0) + other.get(term, 0) for term in sorted(own | other)}
-                window = max(window, self._bm25(both, (place.words + beside.words) / 2 / self.usual))
-            score = (WINDOW * window + TURN * alone + self.bonus.get(place.turn, 0)) * self._timeliness(place.at)
-            share = sum(self.terms[term].weight for term in held if self.terms[term].needed)
-            ranked.append(Ranked(score, place, share < ENOUGH * self.whole))
-            best = max(best, score)
-        ranked.sort(key=lambda each: (-each.score, -each.place.at, each.place.number))
-        context = SESSION * self._bm25(overall, sum(place.words for place in places) / usual)
-        context *= self._timeliness(ranked[0].place.at)
-        return [each._replace(score=each.score + context * (each.score / best if best else 1)) for each in ranked]
+            if place.turn in read:
+                own = counts[place.turn]
+                alone = window = self._bm25(own, place.words / self.usual)
+                for beside in filter(None, (heads.get(place.number - 1), heads.get(place.number + 1))):
+                    both = map(add, own, counts[beside.turn])
+                    window = max(window, self._bm25(both, (place.words + beside.words) / 2 / self.usual))
+                scores[place] = (WINDOW * window + TURN * alone + self.bonus[place.turn]) * self._timeliness(place.at)
+        ranked = sorted(scores, key=lambda place: (-scores[place], -place.at, place.number))
+        overall = map(sum, zip(*counts.values(), strict=True))
+        context = self._bm25(overall, sum(place.words for place in places) / usual) * self._timeliness(ranked[0].at)
+        lift = 1 + SESSION * context / (scores[ranked[0]] or 1)
+        return [Ranked(scores[place] * lift, place, self._is_loose(place.turn)) for place in ranked]
 
-    def _counts(self, turn: int) -> dict[int, float]:
+    def _is_loose(self, turn: int) -> bool:
+        return sum(term.weight for term in self.terms if term.needed and turn in term.turns) < ENOUGH * self.whole
+
+    def _counts(self, turn: int) -> list[float]:
         read = self.counts.get(turn, {})
-        return {number: read.get(number, UNREAD) for number, term in enumerate(self.terms) if turn in term.turns}
+        return [read.get(number, UNREAD) if turn in term.turns else 0 for number, term in enumerate(self.terms)]
 
-    def _bm25(self, counts: dict[int, float] | Counter[int], length: float) -> float:
-        return sum(self.terms[term].weight * self._gain(count, length) for term, count in counts.items())
-
-    @staticmethod
-    def _gain(count: float, length: float) -> float:
-        return count * (SATURATION + 1) / (count + SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * length))
+    def _bm25(self, counts: Iterable[float], length: float) -> float:
+        """The length is relative to the usual one."""
+        damping = _damping(length)
+        gains = [term.weight * n / (n + damping) for term, n in zip(self.terms, counts, strict=True) if n]
+        return (SATURATION + 1) * sum(gains)
 
     def _timeliness(self, at: int) -> float:
         """People misremember dates and speak of things afterwards, so the gain fades over some days."""
@@ -130,3 +137,7 @@ class Ranker:
             return 1
         days = max(2 * (period[0] - at), at - period[1], 0) / DAY
         return 1 + DATED / (1 + days / 5)
+
+
+def _damping(length: float) -> float:
+    return SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * length)
