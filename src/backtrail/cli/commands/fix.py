@@ -1,0 +1,29 @@
+"""Show what made an error go away before: the commands and the diffs.
+
+Give the error, or pipe in all that the failing command printed. A fix is
+confirmed if the command that failed was then seen to pass.
+"""
+
+import sys
+
+from backtrail.cli.app import App
+from backtrail.cli.options import FILTERS, READING, Args, Option, limit
+
+GROUP = ("search", 2)
+EXAMPLES = ["fix \"No module named 'yaml'\"", "fix < build.log"]
+OPTIONS = [
+    Option("error", "the error; standard input if left out", value="TEXT", many=True, optional=True),
+    limit(3),
+    *FILTERS,
+    *READING,
+]
+
+
+def run(args: Args, app: App) -> None:
+    from backtrail.query.fixes import fix
+    from backtrail.render.fix import fix_lines
+
+    error, filters = " ".join(args.error), app.filters
+    if error == "-" or not (error or sys.stdin.isatty()):
+        error = sys.stdin.buffer.read().decode("utf-8-sig", errors="replace")
+    app.answer(fix(app.current(), error, limit=args.limit, filters=filters), fix_lines)

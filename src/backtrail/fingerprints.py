@@ -1,0 +1,105 @@
+"""The errors in a command's output, in a form that outlasts a change of folder, line, address or time.
+
+A hook asks `is_known` after every failed command, so this module imports little, and patterns are compiled on use.
+"""
+
+from __future__ import annotations
+
+import re
+import zlib
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
+
+MOST_ERRORS = 40
+LONGEST_LINE = 400
+LONGEST_OUTPUT = 400_000
+
+# A task runner's label, a CI log's time, or pytest's mark.
+_LABEL = r"(?:\[[^\]]{1,30}\] +|\d{4}[-/]\d\d[-/]\d\d[T ][\d:.,]+Z? +|E {2,})*"
+_PLACE = r"(?:\S*\.\w+(?::\d+(?::\d+)?(?:-\d+)?|\(\d+,\d+\))(?::| -)?|\d+:\d+) +"
+_ERROR = (
+    r"(?:rror|ERROR|xception|atal|FATAL|panic)(?:\[\w+\]| [A-Z]+\d+)?:|^(?:ERROR|error|FAIL|FAILED|not ok|[●✕✖✗×]) "
+    r"|^--- FAIL|^[A-Z]{1,4}\d{3,4} |panicked at|not found|[Nn]o such file|ermission denied|undefined (?:ref|sym)"
+    r"|Segmentation fault|level=error|^npm (?:ERR!|error) |^[Cc]annot |^[Ff]ailed to |not allowed$"
+)
+# These say that something failed, and not what.
+_VERDICT = (
+    r"(?i)(?:exit (?:code|status)|(?:command|process) exited|error:? (?:task|command) failed|traceback|make\S* \*\*\*"
+    r"|fail\s+\S+(?:\s+(?:\[.*\]|\(.*\)|[\d.]+s))?$"
+    r"|npm (?:err!|error) (?:code|path|command|a complete|lifecycle|work|loc)"
+    r"|(?:error: )?(?:could not compile|aborting due|test failed|script )|[=✖ ]*(?:found )?\d+ \w+|\* \w+: \d|<tool_use"
+    r"|(?:warning|note|help)\b|finished in|\[… |tests?(?: suites| files)?:? +\d)"
+)
+_FAILURE = (
+    r"(?m)^(?:\[[^\]\n]{1,30}\] +)?(?:\S+\.\w+(?::\d+:\d+:?|\(\d+,\d+\):) (?!warning|note)|[ \t]*(?:--- )?FAIL"
+    r"|E {3}|not ok|ERROR|(?:[\w.]*Error|error|fatal|panic)(?:\[\w+\])?:|Traceback"
+    r"|npm (?:ERR!|error)|make\S* \*\*\*|[1-9]\d* issues:)"
+    r"|\b[1-9]\d* (?:failed|failing|failures?|errors?)\b|: error\b|command not found|exit status [1-9]"
+)
+_CHANGING = (
+    r"0x[0-9a-fA-F]{4,}|\b(?=[a-f-]*\d)[0-9a-f]{7,}(?:-[0-9a-f]{4,})*\b|\b\d+(?:\.\d+)?(?:ms|µs|s)\b|\b\d\d:\d\d:[\d.]+"
+    r"|(?:(?<=line )|(?<=column )|(?<=pid ))\d+|(?<=\w):\d+(?:[:-]\d+)*\b|^\d+-\d+(?= lines)"
+)
+
+
+def shows_failure(output: str) -> bool:
+    """Whether output tells of a failure, for when a pipe has hidden the exit status."""
+    return re.search(_FAILURE, output) is not None
+
+
+def errors_in(output: str) -> dict[str, str]:
+    """Each error's fingerprint with its line, in order. Where no line looks like an error, the last words stand in."""
+    if len(output) > LONGEST_OUTPUT:
+        output = f"{output[: LONGEST_OUTPUT // 2]}\n{output[-LONGEST_OUTPUT // 2 :]}"
+    if "\x1b" in output:
+        output = re.sub(r"\x1b\[[0-?]*[@-~]", "", output)
+    label, place, error = re.compile(_LABEL).match, re.compile(_PLACE).match, re.compile(_ERROR).search
+    lines = [line for each in output.splitlines() if (line := each.strip()[:LONGEST_LINE])]
+    found: dict[str, str] = {}
+    for line in lines:
+        text = line[label(line).end() :]  # type: ignore[union-attr]
+        if (place(text) or error(text) or line.startswith("E  ")) and (mark := fingerprint(line)):
+            found.setdefault(mark, line)
+            if len(found) == MOST_ERRORS:
+                break
+    return found or dict([(mark, line) for line in lines[-4:] if (mark := fingerprint(line))][-2:])
+
+
+def fingerprint(line: str) -> str:
+    """Empty for a line that could belong to any failure. Names of modules and symbols always stay."""
+    text = re.sub(f"^{_LABEL}", "", line)
+    text = re.sub(f"^{_PLACE}", "", text)
+    if re.match(_VERDICT, text):
+        return ""
+    words = re.sub(_CHANGING, "#", text).replace("\\", "/").split()
+    if words and words[0].lower() in ("error:", "error"):
+        del words[0]
+    names_module = any(word in text for word in ("odule", "ackage", "mport", "resolve"))
+    words = [_without_folder(word, keep_relative=names_module) if "/" in word else word for word in words]
+    return " ".join(words) if len(words) > 1 or "_" in "".join(words) else ""
+
+
+def file_in(line: str) -> str:
+    """The name of the file that an error line points to, or nothing."""
+    found = re.search(r"([\w.-]+\.[A-Za-z]\w*)[:(]\d", line)
+    return found[1] if found else ""
+
+
+def key(mark: str) -> int:
+    return zlib.crc32(mark.encode(errors="replace"))
+
+
+def is_known(db: sqlite3.Connection, output: str) -> bool:
+    """Whether any error in this output has been met before, in any project. No turn is loaded."""
+    keys = [key(mark) for mark in errors_in(output)]
+    sql = f"SELECT 1 FROM fault WHERE key IN ({', '.join('?' * len(keys))}) LIMIT 1"
+    return db.execute(sql, keys).fetchone() is not None
+
+
+def _without_folder(word: str, *, keep_relative: bool) -> str:
+    path = word.lstrip("'\"`([<")
+    name = path.rstrip("/'\"`)]>:,.").rpartition("/")[2]
+    absolute = path.startswith(("/", "~/", "file://")) or path[1:3] == ":/"
+    return name if absolute or ("." in name and not keep_relative and "://" not in path) else word

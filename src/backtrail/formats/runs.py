@@ -1,0 +1,54 @@
+"""How each job in a shell call ended, by its exit status or, where that was hidden, by what it printed."""
+
+import re
+from typing import NamedTuple
+
+from backtrail.fingerprints import shows_failure
+from backtrail.formats.jobs import Job, jobs_in
+from backtrail.formats.shell.complaints import Complaints
+from backtrail.model import Tool
+
+SHORT_OUTPUT = 5  # lines; fewer than anyone asks `head` for
+_SUCCESS = r"(?im)^(?:ok|PASS)\b|\bpassed\b|\b0 (?:issues|errors)|\bsuccess"
+
+
+class Run(NamedTuple):
+    """A job that is in neither list may not have started, or may not have finished."""
+
+    passed: tuple[Job, ...] = ()
+    failed: tuple[Job, ...] = ()  # where the output does not tell which of several, all that may have
+
+
+def run_of(tool: Tool) -> Run:
+    jobs = jobs_in(tool.command, tool.cwd) if tool.command and tool.outcome != "rejected" else ()
+    if not jobs or tool.output.startswith("<tool_use_error>"):
+        return Run()
+    work = [job for job in jobs if job.kind != "setup"]
+    unseen = [job for job in work if job.hidden or tool.outcome == "unknown"]
+    # What an inquiry prints is someone else's failure, as in a CI log.
+    doubted = [job for job in unseen if job.kind != "inquiry"]
+    if tool.outcome == "failed":
+        if len(unseen) == len(work) and not shows_failure(tool.output):
+            return Run()  # a look round failed, such as a `grep` that found nothing
+        return _blame(work, work, tool.output)
+    if doubted and shows_failure(tool.output):
+        return _blame(work, doubted, tool.output)
+    if Complaints(tool.output).still_running() or (tool.outcome == "unknown" and not re.search(_SUCCESS, tool.output)):
+        return Run()
+    if any(job.cut for job in work) and not _ends_well(tool.output):
+        return Run(tuple(job for job in jobs if not (job.cut and job.kind == "check")))
+    return Run(jobs)
+
+
+def _ends_well(output: str) -> bool:
+    return output.count("\n") < SHORT_OUTPUT or re.search(_SUCCESS, output.rpartition("\n")[2]) is not None
+
+
+def _blame(jobs: list[Job], suspects: list[Job], output: str) -> Run:
+    if len(suspects) > 1:
+        suspects = [job for job in suspects if job.kind == "check"] or suspects
+        # Task runners name each task as they start it, so the last one named is the one that stopped.
+        named = [job for job in suspects if re.search(rf"(?m)^(?:\[|> .*){re.escape(job.name.split()[-1])}\b", output)]
+        suspects = named[-1:] or suspects
+    before = jobs[: jobs.index(suspects[0])] if suspects else []
+    return Run(tuple(job for job in before if not job.hidden), tuple(suspects))

@@ -1,0 +1,24 @@
+from typing import NamedTuple
+
+from backtrail.model import Op
+from backtrail.query.turns import Citation
+
+
+class Edit(NamedTuple):
+    path: str
+    op: Op
+    diff: str  # one hunk
+    related: bool  # the error names its file, or a symbol in it
+
+
+class Fix(NamedTuple):
+    citation: Citation  # the turn in which the remedy was made
+    error: str
+    failed: str  # the command that met the error
+    commands: list[str]
+    edits: list[Edit]  # nearest to the error first
+    rerun: str | None  # the command that then passed
+    confirmed: bool  # that was the same command, or as good as
+    destructive: list[str]  # those of `commands`, and the rerun, that throw something away
+    about: str | None  # inferred: what the agent said on seeing the error
+    exact: bool = True  # false if the words asked about are only a part of this error

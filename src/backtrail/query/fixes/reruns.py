@@ -1,0 +1,44 @@
+"""Whether one job does again what another did."""
+
+import re
+
+from backtrail.formats.jobs import TASK_RUNNERS, Job
+
+_SELECTORS = ("-run", "-k", "-t", "--grep", "--filter", "--ignore", "--deselect", "--exclude", "-skip")
+
+
+def repeats(again: Job, failed: Job, output: str) -> bool:
+    """The same program and task, on nothing narrower than what failed. `output` is the failure's."""
+    if _task(again) != _task(failed):
+        return False
+    before, now = _targets(failed), _targets(again)
+    # The names of tests that passed are in the output too.
+    complaints = "\n".join(
+        line for line in output.split("\n") if not re.match(r"\s*(?:ok|\?|=== |--- PASS)|.*PASSED", line)
+    )
+    new = (target for target in now - before if not any(old.startswith(target) for old in before))
+    if again.kind != "check" and not now & before and before:
+        return False
+    if any(word.startswith(("--ignore", "--deselect", "--exclude", "-skip")) for word in again.arguments):
+        return now <= before
+    return all(any(piece in complaints for piece in re.split(r"\||::", target)[-9:] if piece) for target in new)
+
+
+def resembles(again: Job, failed: Job) -> bool:
+    """Another way to the same check, as `make test` is to `pytest`; tests cannot pass until the code builds."""
+    if again.kind != "check" or failed.kind != "check" or _task(again) == _task(failed):
+        return False
+    programs = {job.name.partition(" ")[0] for job in (again, failed)}
+    covers = again.purpose == failed.purpose or failed.purpose in ("build", "typecheck")
+    return covers and (len(programs) == 1 or not programs.isdisjoint(TASK_RUNNERS))
+
+
+def _task(job: Job) -> list[str]:
+    return [word for word in job.name.split() if word != "run"]
+
+
+def _targets(job: Job) -> set[str]:
+    """The files, packages and tests that a job was narrowed to."""
+    words = (word.partition("=")[2] if word.startswith(_SELECTORS) else word for word in job.arguments)
+    targets = (word.strip("'\"^$").removeprefix("./").rstrip("./") for word in words if not word.startswith("-"))
+    return {target for target in targets if not re.fullmatch(r"\d*[smh]?", target)}
