@@ -4,6 +4,7 @@ import codecs
 import os
 import sqlite3
 from collections.abc import Iterator
+from functools import cache
 from typing import Literal, NamedTuple
 
 from backtrail.git import Git
@@ -22,7 +23,7 @@ MOST_COMMITS = 500
 MOST_TURNS = 80  # the latest before a commit, for each of its files
 CLOCK_SKEW = 120_000
 TELLING = 24  # characters in common, below which a likeness may be chance
-SHARE = 0.3
+SOME, MOST = 0.3, 0.7
 
 Evidence = Literal["hash", "subject", "content"]
 
@@ -89,7 +90,7 @@ def why_commit(
             for path in {file.path, file.source} - {"", *targets}:
                 targets[path] = target_in(project, f"{project.root}/{path}")
             named = [targets[path] for path in (file.path, file.source) if path]
-            for head, acts, lines in _authors(turns, named, commit, file, changed.get(file.path, set())):
+            for head, acts, lines in _authors(turns, git, named, commit, file, changed.get(file.path, set())):
                 case = cases.setdefault(head, _Case())
                 case.evidence.add("content")
                 case.commits[commit.hash] = commit
@@ -149,7 +150,7 @@ def _marked(lines: list[str]) -> set[str]:
 
 
 def _authors(
-    turns: Turns, targets: list[Target], commit: Commit, file: ChangedFile, changed: set[str]
+    turns: Turns, git: Git, targets: list[Target], commit: Commit, file: ChangedFile, changed: set[str]
 ) -> Iterator[tuple[int, list[Act], set[str]]]:
     """Give each changed line to the latest turn that made that change, unless the likeness could be chance."""
     sql = f"""SELECT DISTINCT turn, head, at FROM touch JOIN place USING (turn)
@@ -158,11 +159,15 @@ def _authors(
     paths, left, whole = {path for target in targets for path in target.paths}, set(changed), _weight(changed)
     deadline = max(commit.committed, commit.authored) + CLOCK_SKEW
     deed = {"R": "rename", "D": "delete"}.get(file.status)
-    for rank, (part, head, _) in enumerate(turns.db.execute(sql, (deadline,)).fetchall()):
+    previous = cache(lambda: _previous_change(git, commit, file.source or file.path))
+    for rank, (part, head, at) in enumerate(turns.db.execute(sql, (deadline,)).fetchall()):
         acts = [act for act in acts_on(turns.load(part), paths) if act.changed and (act.tool.at or 0) <= deadline]
         own = set().union(*(_marked(hunk.lines) for act in acts for hunk in hunks(act.touch.diff)))
         shared, common = own & left, _weight(own & changed)
-        alike = common >= SHARE * _weight(own) or common >= 2 * SHARE * whole
+        # Work from before the file's previous commit is likelier to share boilerplate than to be in this one.
+        alike = common >= MOST * min(_weight(own), whole) or (
+            common >= SOME * min(_weight(own), whole) and max((act.tool.at or at or 0 for act in acts), default=0) >= previous()
+        )
         telling = common >= TELLING or (rank == 0 and own == changed)
         if any(act.touch.op == deed and (deed == "delete" or act.touch.source in targets[1].paths) for act in acts):
             shared, deed = set(left) if deed == "delete" else shared, None
@@ -172,6 +177,10 @@ def _authors(
         yield head, acts, shared
         if not (left or deed):
             return
+
+
+def _previous_change(git: Git, commit: Commit, path: str) -> int:
+    return int(git.run("log", "-1", "--format=%at", f"{commit.hash}^@", "--", path).strip() or 0) * 1000
 
 
 def _weight(lines: set[str]) -> int:

@@ -14,6 +14,7 @@ from backtrail.store import bodies
 
 SAMPLE = 60  # logged files of a folder
 ENOUGH_FILES = 3
+PLENTY_OF_FILES = 10  # however many others have been rewritten since
 TELLING_LINE = 30  # characters
 LARGEST_FILE = 4 << 20
 INSIDE = r"/(?:\.[\w-]+/worktrees|\.worktrees?|\.trees)/[^/]+"  # the checkout, then this
@@ -117,7 +118,7 @@ class _Clues:
         here = [(path, turn, self.project.root + path[len(root) :]) for path, turn in rows]
         here = [each for each in here if os.path.isfile(each[2])]
         verdicts = [self._holds(*each) for each in here] if len(here) >= ENOUGH_FILES else []
-        return verdicts.count(True) >= max(ENOUGH_FILES, verdicts.count(False))
+        return verdicts.count(True) >= min(max(ENOUGH_FILES, verdicts.count(False)), PLENTY_OF_FILES)
 
     def _holds(self, logged: str, turn: int, local: str) -> bool | None:
         touches = (touch for tool in bodies.load(self.project.db, turn).tools() for touch in tool.touches)
