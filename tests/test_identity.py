@@ -247,3 +247,15 @@ def test_a_yes_from_check_runs_no_git_and_no_slow_import(home):
     printed = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout
     assert "1 turn" in printed
     assert not {"subprocess", "typing", "re"} & set(printed.split())
+
+
+def test_a_rename_by_patch_is_followed(home):
+    patch = "*** Begin Patch\n*** Update File: a.py\n*** Move to: b.py\n@@\n-x = 1\n+x = 2\n*** End Patch"
+    worked(home, "first", "a.py").ask("patch").shell(f"apply_patch <<'EOF'\n{patch}\nEOF").save()
+    assert asked(home, "b.py") == ["first", "patch"]
+
+
+def test_a_worktree_that_left_its_folder_behind_still_counts(home, shop):
+    (shop / ".worktrees/fix/node_modules").mkdir(parents=True)
+    worked(home, "debris", cwd=shop / ".worktrees/fix")
+    assert asked(home, "README.md") == ["debris"]

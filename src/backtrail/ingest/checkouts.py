@@ -48,6 +48,8 @@ class Checkouts:
         if not found and not is_under(resolve(os.path.realpath(folder)), repository.root):
             return found  # a link that leads out of the repository
         spelled = resolve(repository_root(folder) or folder)
+        if "worktrees/" in folder[len(spelled) :]:
+            found = [Checkout(folder, gone=True)]  # removing a worktree can leave its ignored files behind
         return [*found, Checkout(spelled, *self.identity(repository.on_disk))]
 
     def _identity(self, root: str) -> tuple[str, str]:

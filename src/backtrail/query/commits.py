@@ -165,9 +165,8 @@ def _authors(
         own = set().union(*(_marked(hunk.lines) for act in acts for hunk in hunks(act.touch.diff)))
         shared, common = own & left, _weight(own & changed)
         # Work from before the file's previous commit is likelier to share boilerplate than to be in this one.
-        alike = common >= MOST * min(_weight(own), whole) or (
-            common >= SOME * min(_weight(own), whole) and max((act.tool.at or at or 0 for act in acts), default=0) >= previous()
-        )
+        least, latest = min(_weight(own), whole), max((act.tool.at or at or 0 for act in acts), default=0)
+        alike = common >= MOST * least or (bool(shared) and common >= SOME * least and latest >= previous())
         telling = common >= TELLING or (rank == 0 and own == changed)
         if any(act.touch.op == deed and (deed == "delete" or act.touch.source in targets[1].paths) for act in acts):
             shared, deed = set(left) if deed == "delete" else shared, None

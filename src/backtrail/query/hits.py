@@ -76,6 +76,7 @@ def hit_of(turns: Turns, head: int, acts: list[Act]) -> Hit:
     old, new = (_first(telling.removed), _first(telling.added)) if telling else (None, None)
     unanswered = touch.outcome == "rejected" and not act.tool.objection and _ends_turn(act)
     following = turns.following(head) if unanswered else None
+    later = [each.position for each in acts if each.turn is act.turn and each.touch.path == touch.path]
     return Hit(
         turns.cite(head),
         touch.op,
@@ -92,7 +93,7 @@ def hit_of(turns: Turns, head: int, acts: list[Act]) -> Hit:
         act.tool.subagent,
         anchor_of(turns, head),
         *reasons.background(turns, head),
-        reasons.about(act.turn, act.position, touch.path),
+        reasons.about(act.turn, act.position, touch.path, later),
         reasons.closing(turn),
         act.tool.objection or None,
         turns.load(following).question[:QUESTION_EXCERPT] if following else None,

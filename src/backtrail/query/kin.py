@@ -7,7 +7,7 @@ from contextlib import suppress
 from backtrail.git import Git, GitError
 from backtrail.hunks import hunks
 from backtrail.paths import folded, is_under, name_of, upwards
-from backtrail.query.git_log import read_log
+from backtrail.query.git_log import SHORTEST_HASH, read_log
 from backtrail.query.project import Project
 from backtrail.repository import Repository
 from backtrail.store import bodies
@@ -86,9 +86,13 @@ class _Clues:
             return None
         if len(checkout) >= len(root) or is_under(project.root, root):
             return None
-        if any(remote in project.remotes for remote, _ in self._of("remote", root)) or self._has_commit("made", root):
+        if any(remote in project.remotes for remote, _ in self._of("remote", root)) or self._known_share("made", root):
             return root
-        return root if not self.elsewhere(root) and (self._has_commit("saw", root) or self._has_edits(root)) else None
+        return (
+            root
+            if not self.elsewhere(root) and (self._known_share("saw", root) > 0.5 or self._has_edits(root))
+            else None
+        )
 
     def elsewhere(self, folder: str) -> bool:
         remotes = {remote for remote, _ in self._of("remote", folder)}
@@ -99,16 +103,14 @@ class _Clues:
                  WHERE kind = ? AND kind != 'worked' AND folder = ? AND value != '' LIMIT 200"""
         return self.project.db.execute(sql, (kind, folder)).fetchall()
 
-    def _has_commit(self, kind: str, folder: str) -> bool:
+    def _known_share(self, kind: str, folder: str) -> float:
+        """How many of the commits that were made or listed there are here too."""
         if logged := self._of(kind, folder):
             with suppress(GitError):
-                known = read_log(
-                    self.git, [name for name, _ in logged], "--no-walk", "--ignore-missing", "--no-renames"
-                )
-                return any(
-                    each.hash.startswith(name) and each.subject == said for each in known for name, said in logged
-                )
-        return False
+                log = read_log(self.git, [name for name, _ in logged], "--no-walk", "--ignore-missing", "--no-renames")
+                known = {(commit.hash[:SHORTEST_HASH], commit.subject) for commit in log}
+                return sum((name[:SHORTEST_HASH], subject) in known for name, subject in logged) / len(logged)
+        return 0
 
     def _has_edits(self, root: str) -> bool:
         """Whether most of the files edited there hold, here, the lines that were added. Whole files may be stock."""

@@ -85,8 +85,9 @@ def project_at(db: sqlite3.Connection, machine: Machine, path: str, *, ask_git: 
     kin = [folder for (folder,) in db.execute("SELECT folder FROM kin WHERE git = ?", (project.git,))]
     project.gather(project.first_commit, kin)
     if ask_git:
-        sql = "SELECT count(*), total(gone * latest) FROM checkout"
-        state = f"{repository.birth()} {repository.state()} {db.execute(sql).fetchone()}"
+        sql = """SELECT count(*), total(gone * latest), coalesce((SELECT max(at) FROM clue WHERE kind = 'made'), 0)
+                 FROM checkout"""
+        state = " ".join(map(str, (repository.birth(), repository.state(), *db.execute(sql).fetchone())))
         known = "SELECT 1 FROM survey WHERE git = ? AND root = ? AND state = ?"
         if not db.execute(known, (project.git, project.root, state)).fetchone():
             from backtrail.query.survey import survey

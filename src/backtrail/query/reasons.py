@@ -1,16 +1,37 @@
 """Candidate reasons for a change, quoted from the prose around it. All of this is inferred, not observed."""
 
 import re
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from backtrail.model import CHANGES, Speech, Tool, Turn
 from backtrail.paths import name_of
+from backtrail.query import prose
 from backtrail.query.turns import QUESTION_EXCERPT, Turns
 
 EXCERPT = 600
 TERSE = 12  # a prompt shorter than this says little by itself
 THIN = 60  # "Now the tests:" announces a change, and gives no reason
 LOOK_BACK = 12
+MOST_STEPS = 8
+NEAR_LINES = 3  # long thinking ranges over many files, and only its end leads up to the next step
+
+LOOKING = ("check", "read", "look", "verify", "find", "run", "see", "context", "picture", "pass", "summary")
+OFFERS = (
+    "want me to",
+    "like me to",
+    "should i",
+    "shall i",
+    "do you want",
+    "if you want",
+    "if you'd like",
+    "i can also",
+)
+ADVICE = (
+    "recommend", "recommendation", "i suggest", "i propose", "i'd", "i would", "we could", "we should", "you can",
+    "i can", "the fix is", "the fix would", "cleanest", "simplest", "proposed",
+)  # fmt: skip
+POINTERS = ("this", "that", "it", "these", "those", "them", "proceed", "go ahead")
 
 ASSENT = frozenset(
     """y yes yeah yep yup ya ok okay k sure fine good great perfect right correct agreed agree approved lgtm please pls
@@ -47,21 +68,93 @@ def background(turns: Turns, head: int) -> Background:
     requests = (asked for each in earlier if (asked := turns.load(each).question) and not is_reply(asked))
     offers = (said for each in earlier[:2] if (said := turns.load(each).conclusion))
     offer = next(offers, "") if reply else ""
-    return Background(next(requests, "")[:QUESTION_EXCERPT] or None, _chosen(offer, question) or _ending(offer) or None)
+    return Background(
+        next(requests, "")[:QUESTION_EXCERPT] or None,
+        _chosen(offer, question) or _offer(offer) or _ending(offer) or None,
+    )
 
 
-def about(turn: Turn, position: int, path: str) -> str | None:
-    """What the agent said nearest the step at `position`, or else about the file, or else thought nearest it."""
-    before = _leading(turn, position, path, "answer")
-    if len(before) >= THIN:
-        return excerpt(before)
-    later = (step.text for step in turn.steps[position:] if isinstance(step, Speech) and step.kind == "answer")
-    named = next((found for text in later if (found := _naming(text, path))), "")
-    return excerpt(max(before, named, key=len) or thought(turn, position, path) or "") or None
+def about(turn: Turn, position: int, path: str, later: Sequence[int] = ()) -> str | None:
+    """The sentence that best explains the step at `position`, and any `later` ones on the same file.
+
+    It must lead up to one of them, name the file, or name something that they changed.
+    """
+    positions, name = [position, *later][:MOST_STEPS], name_of(path)
+    leading = {_lead(turn, each, path, kind) for each in positions for kind in ("answer", "thinking")}
+    terms, naming = _terms(turn, positions, path), _mention(name)
+    changes = [number for number, step in enumerate(turn.steps) if isinstance(step, Tool) and _changed(step)] or [0]
+    best, quote = 0.0, ""
+    for number, step in enumerate(turn.steps):
+        if not isinstance(step, Speech) or step.kind not in ("answer", "thinking"):
+            continue
+        leads, thinking = number in leading, step.kind == "thinking"
+        # Words among the changes are about the next one, whatever identifiers they share with ours.
+        general = not (thinking or changes[0] < number < changes[-1])
+        present = [term for term in terms if term in step.text] if leads or general else []
+        if not (leads or present or name in step.text):
+            continue
+        lines = prose.paragraphs(step.text)
+        for row, sentences in enumerate(lines):
+            line = " ".join(sentences)
+            named = name in line and naming(line) is not None
+            near = leads and (len(lines) - row <= NEAR_LINES or not thinking)
+            for index, sentence in enumerate(sentences):
+                shared = min(sum(term in sentence for term in present), 2)
+                if near or named or shared:
+                    score = max(2 * near, 1.75 * named) + 0.5 * shared + _worth(sentence, name) - 1.5 * thinking
+                    if score > best:
+                        best, quote = score, _in_context(lines, row, index)
+    return excerpt(quote) or None
+
+
+def _worth(sentence: str, name: str) -> float:
+    """How much of a reason a sentence gives."""
+    spaced = prose.words(re.sub(r"`[^`]*`|\S*[/_]\S*", " ", sentence))
+    if sentence.endswith("?") or (sentence.isascii() and spaced.count(" ") < 3):
+        return -9
+    worth = 2.5 * prose.has(spaced, prose.CAUSES) + prose.has(spaced, prose.FAULTS)
+    worth -= 2.5 * prose.has(spaced, ("import", "imports"))  # they only follow from the change
+    worth -= name not in sentence and re.search(r"[\w/]\.[a-z]{1,4}[`:]", sentence) is not None  # some other file's
+    if prose.is_patter(sentence):
+        worth -= 4 if len(sentence) < THIN or prose.has(spaced, LOOKING) else 1.5
+    return worth + min(len(sentence), 120) / 240
+
+
+def _in_context(lines: list[list[str]], row: int, index: int) -> str:
+    """A sentence, with the one that it refers back to and those that go on from it."""
+    sentences = lines[row]
+    refers = index > 0 and sentences[index].startswith(("This ", "That ", "It ", "They ", "These ", "So ", "But "))
+    quote = " ".join(sentences[index - refers : index + 1])
+    for sentence in sentences[index + 1 :]:
+        if len(quote) > 2 * THIN or prose.is_patter(sentence):
+            return quote
+        quote += f" {sentence}"
+    return prose.with_list(quote, lines[row + 1 :])
+
+
+def _changed(tool: Tool) -> set[str]:
+    return {touch.path for touch in tool.touches if touch.op in CHANGES}
+
+
+def _terms(turn: Turn, positions: list[int], path: str) -> list[str]:
+    """The compound identifiers on the changed lines, such as `max_retries` and `readAll`."""
+    tools = (step for each in positions if isinstance(step := turn.steps[each], Tool))
+    diffs = "\n".join(touch.diff[:2000] for tool in tools for touch in tool.touches if touch.path == path)
+    changed = " ".join(line for line in diffs.split("\n") if line[:1] in ("+", "-"))
+    found = dict.fromkeys(re.findall(r"\w{6,}", changed))
+    return [word for word in found if "_" in word or not (word[1:].islower() or word.isupper() or word.isdecimal())][
+        :40
+    ]
+
+
+def _mention(name: str) -> Callable[[str], re.Match[str] | None]:
+    return re.compile(rf"(?<![\w.-]){re.escape(name)}(?!\w)").search
 
 
 def thought(turn: Turn, position: int, path: str) -> str | None:
-    return excerpt(_leading(turn, position, path, "thinking")) or None
+    number = _lead(turn, position, path, "thinking")
+    step = None if number is None else turn.steps[number]
+    return _ending(step.text) if isinstance(step, Speech) else None
 
 
 def closing(turn: Turn) -> str | None:
@@ -72,38 +165,19 @@ def excerpt(text: str) -> str:
     return text if len(text) <= EXCERPT else text[: EXCERPT - 1].rstrip() + "…"
 
 
-def _leading(turn: Turn, position: int, path: str, kind: str) -> str:
-    """The last words before a step, unless they led up to a change of some other file."""
-    subagent, interrupted = turn.steps[position].subagent, False
-    for step in reversed(turn.steps[:position]):
+def _lead(turn: Turn, position: int, path: str, kind: str) -> int | None:
+    """Where the last words before a step are, unless they led up to a change of some other file."""
+    subagent = turn.steps[position].subagent
+    for number in reversed(range(position)):
+        step = turn.steps[number]
         if step.subagent != subagent:
             continue
         if isinstance(step, Tool):
-            changed = {touch.path for touch in step.touches if touch.op in CHANGES}
-            interrupted = interrupted or bool(changed and path not in changed)
+            if (changed := _changed(step)) and path not in changed:
+                return None
         elif step.kind == kind:
-            if named := _naming(step.text, path):
-                return step.text if len(step.text) <= EXCERPT and not interrupted else named
-            if not interrupted:
-                return _ending(step.text)
-    return ""
-
-
-def _naming(text: str, path: str) -> str:
-    """The last paragraph that names the file; in a list, only its items that do."""
-    name = name_of(path)
-    if name not in text:
-        return ""
-    mention = re.compile(rf"(?<![\w.-]){re.escape(name)}(?!\w)").search
-    paragraphs = text.split("\n\n")
-    for number in reversed(range(len(paragraphs))):
-        if mention(paragraph := paragraphs[number]):
-            items = re.split(r"\n(?=[-*•|] |\d+[.)] )", paragraph)
-            if len(items) > 1 and not mention(items[0]):
-                return "\n".join(filter(mention, items))
-            heading = len(paragraph) < THIN and (paragraph.startswith(("#", "**")) or paragraph.endswith(":"))
-            return "\n".join(paragraphs[number : number + 1 + heading])
-    return ""
+            return number
+    return None
 
 
 def _ending(text: str) -> str:
@@ -115,9 +189,27 @@ def _ending(text: str) -> str:
     return excerpt(kept)
 
 
+def _offer(message: str) -> str:
+    """What a message offers to do. "Shall I do that?" comes with what it had recommended."""
+    lines = prose.paragraphs(message)
+    said = [(row, sentence, prose.words(sentence)) for row, line in enumerate(lines) for sentence in line]
+    offers = [number for number, (_, _, spaced) in enumerate(said) if prose.has(spaced, OFFERS)]
+    offers = offers or [number for number, (_, sentence, _) in enumerate(said) if sentence.endswith("?")]
+    row, asking, spaced = said[offers[-1]] if offers else (0, "", "")
+    if asking and len(asking) >= THIN // 2 and not prose.has(spaced, POINTERS):
+        return excerpt(prose.with_list(asking, lines[row + 1 :]))
+    before = said[: offers[-1]] if offers else said
+    advice = [each for each in before if prose.has(each[2], ADVICE) and len(each[1]) >= THIN // 2]
+    advice = advice or [each for each in before if each[1].endswith(":")] or before
+    meant = prose.with_list(advice[-1][1], lines[advice[-1][0] + 1 : row or None]) if advice else ""
+    return excerpt(f"{meant} {asking}".strip() if len(meant) < 2 * THIN or not asking else f"{asking} … {meant}")
+
+
 def _chosen(offer: str, reply: str) -> str:
     """The numbered or lettered options that a reply picks."""
     words = re.findall(r"\w+", reply.lower()[:THIN])
+    if "all" in words:
+        return ""
     if len(words) > 1 and words[-1] == "one" and words[-2] in (*ORDINALS, "that", "this", "last"):
         words.pop()
     lettered = len(words) == 1 or "option" in words

@@ -23,14 +23,17 @@ def survey(project: Project, repository: Repository, machine: Machine, state: st
     first = project.first_commit or ask_first_commit(machine, repository)
     project.gather(first, kin)
     kin += find_kin(project, repository, git)
-    since = db.execute("SELECT coalesce(min(started), 0) / 1000 FROM session").fetchone()[0]
-    sql = "SELECT tip FROM survey WHERE git = ? AND since <= ? AND tip != ''"
-    tips = [] if replaced else [tip for (tip,) in db.execute(sql, (project.git, since))]
+    [(since,)] = db.execute("SELECT coalesce(min(started), ?) / 1000 FROM session", (machine.now(),)).fetchall()
+    sql = "SELECT tip, state FROM survey WHERE git = ? AND since <= ? AND tip != ''"
+    earlier = [] if replaced else db.execute(sql, (project.git, since)).fetchall()
     tip, commits = "", []
     with suppress(GitError):  # without git, what the logs show is still known
-        if (tip := git.commit("HEAD") or "") and tip not in tips:
-            bounds = (f"--max-count={MOST_COMMITS}", f"--max-age={since}", "--no-merges", "--ignore-missing")
-            commits = read_log(git, [tip, *(f"^{old}" for old in tips)], *bounds)
+        tip = git.commit("HEAD") or ""
+        commits = _log(git, since, tip, *(f"^{old}" for old, _ in earlier)) if tip else []
+        # A state ends with the time of the latest logged commit. Git may have shown a commit before its log did.
+        logged = max((int(old.split()[-1]) for _, old in earlier), default=None)
+        if tip and logged is not None and logged < int(state.rpartition(" ")[2]):
+            commits += _log(git, max(since, logged // 1000), tip)
     renames = [(file.path, file.source, commit.authored) for commit in commits for file in commit.files if file.source]
     committed = list(_committed(MadeCommits(db), commits)) if commits else []
     # The caller's connection may be holding one view of the archive. If indexing is under way, we ask again later.
@@ -45,6 +48,11 @@ def survey(project: Project, repository: Repository, machine: Machine, state: st
         writer.executemany("REPLACE INTO renamed VALUES (?, ?, ?, ?)", [(project.git, *each) for each in renames])
         writer.executemany("REPLACE INTO committed VALUES (?, ?, ?, ?, ?)", [(project.git, *row) for row in committed])
     project.fresh_renames, project.fresh_commits = renames, committed
+
+
+def _log(git: Git, since: int, *revisions: str) -> list[Commit]:
+    bounds = (f"--max-count={MOST_COMMITS}", f"--max-age={since}", "--no-merges", "--ignore-missing")
+    return read_log(git, list(revisions), *bounds)
 
 
 def _committed(made: MadeCommits, commits: list[Commit]) -> Iterator[tuple[str, int, int, str]]:

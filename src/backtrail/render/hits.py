@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from backtrail.query.hits import Hit
+from backtrail.query.prose import gist
 from backtrail.query.turns import Citation
 from backtrail.render.text import (
     BOLD,
@@ -83,10 +84,11 @@ def reason_lines(hit: Hit, page: Page) -> Iterator[Line]:
         yield from labelled("!", hit.objection and f"objection: {hit.objection}", page, 3)
         yield from labelled("!", hit.asked_next and f"asked next: {hit.asked_next}", page)
         return
-    near, closing = prose(hit.about or ""), prose(hit.conclusion or "")
+    near = prose(hit.about or "")
     yield from labelled("≈", near, page, 3, DIM)
-    if not near or (len(near) < page.width and near[:40] not in closing[: 2 * page.width]):
-        yield from labelled("≈", closing, page, 2, DIM)
+    if len(near) < page.width:
+        closing = gist(hit.conclusion or "", page.width)
+        yield from labelled("≈", "" if near and near[:40] in closing else closing, page, 2, DIM)
 
 
 def hit_lines(hit: Hit, page: Page, *, with_runner: bool = False) -> Iterator[Line]:

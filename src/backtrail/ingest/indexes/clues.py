@@ -21,7 +21,8 @@ CREATE TABLE clue (
     at INTEGER NOT NULL,
     PRIMARY KEY (turn, kind, folder, value, subject)
 ) WITHOUT ROWID;
-CREATE INDEX clue_kind ON clue (kind, folder) WHERE kind != 'worked'
+CREATE INDEX clue_kind ON clue (kind, folder) WHERE kind != 'worked';
+CREATE INDEX clue_made ON clue (at) WHERE kind = 'made'
 """
 WORD = r"""(?:"[^"\n]*"|'[^'\n]*'|[^\s;&|"']+)"""
 GIT = rf"\bgit(?: -[cC] {WORD}| --[\w-]+){{0,8}} "
