@@ -17,6 +17,10 @@ def main(argv: list[str] | None = None, machine: Machine | None = None) -> int:
 
         with demo_machine() as elsewhere:
             return main(argv[1:] or FIRST_QUESTION, elsewhere)
+    if argv[:1] == ["hook"] and argv[-1] not in ("-h", "--help"):
+        from backtrail.cli.commands.hook import answer
+
+        return answer(argv[1:], machine)
     app = None
     try:
         command, args = parse(argv)

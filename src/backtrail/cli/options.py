@@ -60,7 +60,7 @@ def limit(default: int = 10) -> Option:
 
 def parse(argv: list[str]) -> tuple[ModuleType, Args]:
     command = load(argv[0]) if argv and argv[0] in command_names() else None
-    if command and (args := _read_plain(command.OPTIONS, argv[1:])):
+    if command and (args := read_plain(command.OPTIONS, argv[1:])):
         return command, args
     from backtrail.cli.usage import parse_with_help
 
@@ -76,7 +76,7 @@ def load(name: str) -> ModuleType:
     return sys.modules[module]
 
 
-def _read_plain(options: list[Option], argv: list[str]) -> Args | None:
+def read_plain(options: list[Option], argv: list[str]) -> Args | None:
     values = {option.key: option.default for option in options}
     flags = {name: option for option in options if not option.positional for name in option.names}
     words: list[str] = []

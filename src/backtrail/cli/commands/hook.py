@@ -1,0 +1,45 @@
+"""Answer an agent's hook, whose payload is on stdin. `install` sets this up."""
+
+import _thread
+import os
+import sys
+
+from backtrail.cli.app import App
+from backtrail.cli.options import Args, Option, read_plain
+from backtrail.hooks import respond
+from backtrail.hooks.payload import EVENTS
+from backtrail.machine import Machine
+
+GROUP = ("agents", 8)
+EXAMPLES = ["hook post-tool", "hook session-start --agent ID"]
+OPTIONS = [
+    Option("event", "what the agent is about to do, or has done", choices=tuple(EVENTS)),
+    Option("--agent", "the agent that is calling (claude)", value="ID", default="claude"),
+]
+DEADLINE = 2.0  # seconds
+LONGEST_PAYLOAD = 32 << 20
+
+
+def run(args: Args, app: App) -> int:
+    return answer([args.event, "--agent", args.agent], app.machine)
+
+
+def answer(argv: list[str], machine: Machine | None) -> int:
+    """Always 0, even for a wrong call: to an agent, an exit code of 2 means that the tool must not run."""
+    working = _thread.allocate_lock()
+    with working:
+        _thread.start_new_thread(_end_at_deadline, (working,))
+        try:
+            if args := read_plain(OPTIONS, argv):
+                data = sys.stdin.buffer.read(LONGEST_PAYLOAD)
+                sys.stdout.write(respond(args.event, args.agent, data, machine or Machine()))
+                sys.stdout.flush()
+        except (Exception, KeyboardInterrupt):  # noqa: BLE001
+            if os.environ.get("BACKTRAIL_DEBUG"):
+                sys.excepthook(*sys.exc_info())
+    return 0
+
+
+def _end_at_deadline(working: _thread.LockType) -> None:
+    if not working.acquire(timeout=DEADLINE):
+        os._exit(0)

@@ -1,0 +1,48 @@
+"""What an agent sends a hook, and the reply that it accepts. Most agents, and our plug-ins, share one shape."""
+
+import json
+
+EVENTS = {
+    "session-start": "SessionStart",
+    "prompt": "UserPromptSubmit",
+    "pre-tool": "PreToolUse",
+    "post-tool": "PostToolUse",
+    "pre-compact": "PreCompact",
+    "stop": "Stop",
+}
+
+
+class Payload:
+    """One call of a hook. A field that the agent did not send is empty."""
+
+    def __init__(self, event: str, agent: str, sent: dict[str, object]) -> None:
+        self.event, self.agent = event, agent
+        self.fired = _text(sent, "hook_event_name") or EVENTS[event]  # the agent's own name for the event
+        self.session = _text(sent, "session_id") or _text(sent, "transcript_path")
+        self.subagent = _text(sent, "agent_id")
+        self.cwd = _text(sent, "cwd")
+        self.source = _text(sent, "source")  # of a session's start: startup, resume, fork, clear or compact
+        self.prompt = _text(sent, "prompt")
+        self.tool = _text(sent, "tool_name")  # as in the agent's logs; formats/tools.py knows them all
+        self.arguments = sent.get("tool_input")
+        response = sent.get("tool_response")
+        details = response if isinstance(response, dict) else {"output": response}
+        self.failed = bool(_text(sent, "error"))  # some agents never say, and then only the output can tell
+        printed = (_text(sent, "error"), *(_text(details, key) for key in ("stdout", "stderr", "output")))
+        self.output = "" if sent.get("is_interrupt") else "\n".join(filter(None, printed))
+        self.replaced = _text(details, "originalFile")  # the file's text before an edit
+
+
+def read_payload(event: str, agent: str, data: bytes) -> Payload:
+    """Raises if the data is not a payload."""
+    return Payload(event, agent, json.loads(data.decode("utf-8-sig", errors="replace")))
+
+
+def reply(payload: Payload, context: str) -> str:
+    """What to print so that the context reaches the model. A reply that names another event is rejected."""
+    return json.dumps({"hookSpecificOutput": {"hookEventName": payload.fired, "additionalContext": context}}) + "\n"
+
+
+def _text(fields: dict[str, object], key: str) -> str:
+    value = fields.get(key)
+    return value if isinstance(value, str) else ""
