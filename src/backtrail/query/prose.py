@@ -1,6 +1,7 @@
 """An agent's Markdown as sentences, and what kind of thing each one says. The cues are English."""
 
 import re
+from functools import cache
 from itertools import takewhile
 
 LONGEST_MESSAGE = 12_000
@@ -51,7 +52,12 @@ def words(sentence: str) -> str:
 
 
 def has(spaced: str, cues: tuple[str, ...]) -> bool:
-    return any(f" {cue} " in spaced for cue in cues)
+    return any(map(spaced.__contains__, _spaced(cues)))
+
+
+@cache
+def _spaced(cues: tuple[str, ...]) -> list[str]:
+    return [f" {cue} " for cue in cues]
 
 
 def is_patter(sentence: str) -> bool:

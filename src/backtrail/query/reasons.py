@@ -81,7 +81,7 @@ def about(turn: Turn, position: int, path: str, later: Sequence[int] = ()) -> st
     """
     positions, name = [position, *later][:MOST_STEPS], name_of(path)
     leading = {_lead(turn, each, path, kind) for each in positions for kind in ("answer", "thinking")}
-    terms, naming = _terms(turn, positions, path), _mention(name)
+    terms = _terms(turn, positions, path)
     changes = [number for number, step in enumerate(turn.steps) if isinstance(step, Tool) and _changed(step)] or [0]
     best, quote = 0.0, ""
     for number, step in enumerate(turn.steps):
@@ -96,7 +96,7 @@ def about(turn: Turn, position: int, path: str, later: Sequence[int] = ()) -> st
         lines = prose.paragraphs(step.text)
         for row, sentences in enumerate(lines):
             line = " ".join(sentences)
-            named = name in line and naming(line) is not None
+            named = name in line and _mention(name)(line) is not None
             near = leads and (len(lines) - row <= NEAR_LINES or not thinking)
             for index, sentence in enumerate(sentences):
                 shared = min(sum(term in sentence for term in present), 2)
