@@ -1,6 +1,7 @@
 """Asking which turns hold a word."""
 
 import json
+import os
 import sqlite3
 from collections.abc import Collection, Iterable
 from functools import cache
@@ -34,9 +35,10 @@ class WordIndex:
         if len(places) < len(PLACES):
             match = f"{{{' '.join(places)}}}: ({match})"
         turns = id_set(self.db, "SELECT rowid AS id FROM words(?)", [match])
-        for word in words:
-            spaced = f" {word}" if prefix else f" {word} "
-            turns.update([turn for turn, text in self.fresh(places) if spaced in text])
+        spaced = [f" {word}" if prefix else f" {word} " for word in words]
+        start = os.path.commonprefix(spaced)  # noqa: RUF071
+        fresh = (row for row in self.fresh(places) if start in row[1])
+        turns.update(turn for turn, text in fresh if any(map(text.__contains__, spaced)))
         return turns
 
     def starting(self, prefix: str, longest: int) -> set[str]:

@@ -13,7 +13,7 @@ def search_lines(found: Results, page: Page) -> Iterator[Line]:
         wider = "" if page.for_agent else "--role output, "
         yield [(DIM, f"Try other words, {wider}or {page.next_step('find', 'find')} for a part of a word.")]
         return
-    yield [(BOLD, query), (DIM, f" · best of {count(found.total, 'session')}")]
+    yield [(BOLD, query), (DIM, f" · {'best of ' * (found.total > len(found.hits))}{count(found.total, 'session')}")]
     for typed, read in found.spellings.items():
         yield [(YELLOW, f'No turn says "{typed}"; searched for "{read}".')]
     if found.missing:

@@ -54,21 +54,25 @@ def search(
     found = look(ROLES[role] if role else EVERYWHERE)
     if not (found.total or role or regex) and (printed := look("o")).total:
         found = printed
-    turns = Turns(db)
-    hits = [_result(turns, session[0], found) for session in found.sessions[:limit]]
+    turns, perfect = Turns(db), found.spot(squeeze(query))[0]
+    hits = [_result(turns, session[0], found, perfect) for session in found.sessions[:limit]]
     return Results(query, found.total, found.spellings, found.missing, hits)
 
 
-def _result(turns: Turns, ranked: Ranked, found: Matches) -> Result:
+def _result(turns: Turns, ranked: Ranked, found: Matches, perfect: float) -> Result:
     part, delegated = turns.load(ranked.place.turn), ranked.place.turn != ranked.place.head
     best: dict[str, tuple[float, str]] = {}
     for place in found.places:
+        if place not in "qa" and any(weight and weight >= ASIDE * perfect for weight, _ in best.values()):
+            break
         # The last answer comes first, since it is the one that concludes.
         for text in map(squeeze, reversed(texts_in(part, place))):
             weight, at = found.spot(text)
             weight *= 1 if place in "qa" else ASIDE
             if place not in best or weight > best[place][0]:
                 best[place] = weight, passage(text, at)
+            if weight and weight >= perfect:
+                break
     where = max(best, key=lambda place: best[place][0])
     weight, answer = best.get("a", (0, ""))
     if where != "a" and weight < best[where][0] / 2:

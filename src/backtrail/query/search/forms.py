@@ -24,6 +24,7 @@ _ENGLISH = ("ization", "isation", "ation", "ment", "ness", "ance", "ence", "ion"
 _RUSSIAN = """иями ями ами ией ого его ому ему ыми ими ать ять ить еть али или ала ила ает ует ают ах ях ам ям ов ев ом
 ем ой ей ый ий ая яя ое ее ые ие ую юю ых их ым им ия ии ию ал ил ет ит ут ют ат ят а я о е ы и у ю ь й"""
 LONGEST_ENDING = 9
+SHORTEST_RESPELLED = 4
 
 
 def stem(word: str) -> str:
@@ -65,7 +66,7 @@ def forms_of(index: WordIndex, word: str) -> set[str]:
 
 def respelled(index: WordIndex, word: str) -> str | None:
     """The word in use that is one slip of the fingers away, or two in a long word."""
-    if len(word) < 4 or not word.isalpha():
+    if len(word) < SHORTEST_RESPELLED or not word.isalpha():
         return None
     from difflib import get_close_matches
 
@@ -73,6 +74,7 @@ def respelled(index: WordIndex, word: str) -> str | None:
     # Only words with the same first letter are compared, so a slip in that letter is tried out instead.
     initials = [letter + word[cut:] for letter in "abcdefghijklmnopqrstuvwxyz" for cut in (0, 1)]
     used = index.starting(word[0], len(word) + 2) | index.in_use([swaps[0], word[1:], *initials])
+    used = {each for each in used if len(each) >= SHORTEST_RESPELLED}
     return next(iter([swap for swap in swaps if swap in used] or get_close_matches(word, used, 1, 0.83)), None)
 
 

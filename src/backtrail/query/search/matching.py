@@ -12,7 +12,7 @@ from backtrail.query.search.question import Question
 from backtrail.query.search.ranking import Ranked, Ranker
 from backtrail.query.search.terms import terms_of
 from backtrail.query.word_index import WordIndex, id_set, listed
-from backtrail.store.words import words_of
+from backtrail.store.words import is_unspaced, words_of
 
 NOTES = "SELECT turn AS id FROM session CROSS JOIN place ON place.session = session.id WHERE kind = 'note'"
 
@@ -53,7 +53,8 @@ def matching(db: sqlite3.Connection, question: Question, places: str, limit: int
 
     weights = {form: (term.word, term.weight) for term in terms for form in term.forms}
     spellings = {term.word: term.read_as for term in terms if term.read_as}
-    missing = question.phrases if unquoted else [term.word for term in terms if term.needed and not term.turns]
+    absent = [term.word for term in terms if term.needed and not (term.turns or is_unspaced(term.word[0]))]
+    missing = question.phrases if unquoted else absent
     literals = question.phrases or question.literals
     return Matches(sessions, total, places, lambda text: _spot(text, weights, literals), spellings, missing)
 
@@ -82,7 +83,8 @@ def _source(
 def _spot(text: str, weights: dict[str, tuple[str, float]], literals: list[str]) -> tuple[float, int]:
     """The stretch of a text that holds the most of the question."""
     folded = text.casefold()
-    present = {form: weights[form] for form in weights.keys() & set(words_of(folded))}
+    worth_cutting = not folded.isascii() or any(map(folded.__contains__, weights))
+    present = {form: weights[form] for form in weights.keys() & words_of(folded)} if worth_cutting else {}
     # The parts of an identifier, and single characters of Chinese, are inside other words.
     inside = {word: (word, weight / 2) for word, weight in weights.values() if len(word.encode()) > 2}
     top = max((weight for _, weight in weights.values()), default=1)

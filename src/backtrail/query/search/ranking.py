@@ -1,7 +1,7 @@
 """Scoring sessions: BM25 over the session, over its best turn, and over that turn with its neighbour."""
 
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import compress, count, pairwise
 from operator import add
 from typing import NamedTuple
 
@@ -83,8 +83,9 @@ class Ranker:
             weight = PLACE_WEIGHTS[place]
             for turn, text in self.index.texts(turns, place):
                 counts, last, last_at = self.counts.setdefault(turn, {}), -1, 0
-                for at, word in [pair for pair in enumerate(words_of(text)) if pair[1] in term_of]:
-                    term = term_of[word]
+                words = words_of(text)
+                for at in compress(count(), map(term_of.__contains__, words)):
+                    term = term_of[words[at]]
                     counts[term] = counts.get(term, 0) + weight
                     if at - last_at <= 3 and (last, term) in self.pairs:
                         worth = ADJACENT * (self.terms[last].weight + self.terms[term].weight) / 2
