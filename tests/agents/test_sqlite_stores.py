@@ -3,6 +3,7 @@
 import os
 import shutil
 import sqlite3
+import time
 from contextlib import closing
 from itertools import count
 from types import SimpleNamespace
@@ -71,6 +72,15 @@ def test_a_store_with_no_writer_is_read_and_left_as_it_was(home, store, suffixes
     assert home.ask("find", "baskets")["turns"] == 1
     assert contents(folder) == before
     folder.chmod(0o755)
+
+
+def test_an_unchanged_store_is_not_opened_again(home, store, monkeypatch):
+    leave(store, ("", "-wal", "-shm"))
+    time.sleep(0.05)  # a file that changed within the last clock tick is always looked at again
+    home.ask("status")
+    opened, mode = [], sqlite._mode  # noqa: SLF001
+    monkeypatch.setattr(sqlite, "_mode", lambda path: opened.append(path) or mode(path))
+    assert (home.ask("find", "baskets")["turns"], opened) == (1, [])
 
 
 def test_the_wal_of_a_linked_store_is_watched(home):

@@ -11,13 +11,14 @@ from urllib.parse import quote
 
 from backtrail.events import Event, Problem
 from backtrail.formats.log import Log
-from backtrail.machine import stamp
+from backtrail.machine import settled_stamp, stamp
 
 LOCK_PATIENCE = 0.25  # seconds; a query should not wait on another program, and the next one tries again
 SHARE_SECONDS = 1.5  # of reading, after which what has been read is stored; bounds memory
 KEPT_PROBLEMS = 20  # for each session
 WAL_FORMAT = 2
-UNLOCKED, COPIED = "immutable=1", "mode=rw"
+UNLOCKED, SHARED, COPIED = "immutable=1", "mode=ro&readonly_shm=1", "mode=rw"
+CLOCK_TICK = 0.025
 
 
 class Database:
@@ -43,7 +44,7 @@ class Database:
 def database(log: Log) -> Iterator[Database]:
     """One unchanging view of the store at `log.path`. For a store beside a log, pass `log.companion(path)`."""
     path = os.path.realpath(log.path)
-    log.companion(path + "-wal")  # commits land here long before the main file changes
+    wal = log.companion(path + "-wal").path  # commits land here long before the main file changes
     deadline = time.monotonic() + log.seconds
     memo, before, mode = log.memo, stamp(path), _mode(path)
     try:
@@ -52,6 +53,8 @@ def database(log: Log) -> Iterator[Database]:
             connection = stack.enter_context(closing(sqlite3.connect(address, uri=True, timeout=LOCK_PATIENCE)))
             connection.text_factory = lambda data: data.decode(errors="replace")
             connection.set_progress_handler(lambda: time.monotonic() >= deadline, 10_000)
+            if mode == SHARED:
+                _open_wal(connection, log, wal)
             connection.executescript("PRAGMA trusted_schema = OFF; BEGIN")
             yield Database(connection)
     except TimeoutError:
@@ -109,7 +112,16 @@ def _mode(path: str) -> str:
             return "mode=ro"
     if not os.path.exists(path + "-wal") or os.path.getsize(path + "-wal") == 0:
         return UNLOCKED
-    return "mode=ro&readonly_shm=1" if os.path.exists(path + "-shm") else COPIED
+    return SHARED if os.path.exists(path + "-shm") else COPIED
+
+
+def _open_wal(connection: sqlite3.Connection, log: Log, wal: str) -> None:
+    """Run as root, SQLite sets the WAL's owner again, which every later query would take for a change."""
+    before = stamp(wal)
+    connection.execute("PRAGMA schema_version").fetchall()
+    if stamp(wal) != before:
+        time.sleep(CLOCK_TICK)
+        log.companions[wal] = settled_stamp(wal)
 
 
 def _copy(path: str, stack: ExitStack) -> str:
