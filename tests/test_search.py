@@ -71,7 +71,7 @@ def test_words_together_beat_words_apart_and_quotes_demand_them(home, age):
     assert [hit["loose"] for hit in absent["hits"]] == [True, True]
 
 
-@pytest.mark.parametrize("query", ["AND", "*", "100%", "--force", '"', "NEAR(a", "c++", "q:x", "-rf", "it's", "%"])
+@pytest.mark.parametrize("query", ["AND", "*", "100%", "--force", '"', "NEAR(a", "c++", "q:x", "-rf", "it's", "%", "?"])
 def test_nothing_in_a_query_is_an_operator(home, query):
     Chat(home, "wanted").ask(f"type {query} there").save()
     Chat(home, "decoy", start="2026-04-01T09:00:00").ask("type force 100 rf c").save()

@@ -25,6 +25,7 @@ def matching_pattern(db: sqlite3.Connection, typed: str, places: str, filters: F
         pattern = re2.compile(f"(?m){typed}", options)
     except re2.error as error:
         cause = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else error.args[0]
+        cause = cause.removesuffix(f": (?m){typed}")
         raise BacktrailError(f"the pattern is not valid ({cause}); without --re it is taken as words") from None
     scope = scope_of(db, filters, places)
     texts = (row for place in places for row in _texts(db, place, filters))
