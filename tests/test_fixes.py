@@ -1,9 +1,14 @@
+import os
+
+import anyio
 import pytest
+from mcp import Client, StdioServerParameters
 
 from backtrail.fingerprints import is_known
 from backtrail.history import History
 from backtrail.query.fixes import fix
 from support.chat import Chat
+from support.home import BACKTRAIL
 
 MISSING = "ModuleNotFoundError: No module named 'yaml'"
 UNDEFINED = "# shop/cart\ncart/total.go:12:9: undefined: roundCents"
@@ -166,3 +171,17 @@ def test_a_growing_turn_counts_its_commands_once(home):
     home.run("index")
     chat.shell("make build").save()
     assert home.ask("how", "build")["hits"][0]["runs"] == 2
+
+
+def test_an_agent_can_ask_for_both_over_mcp(home):
+    failing(home).shell("uv add pyyaml").shell("pytest -q").save()
+    home.run("index")
+
+    async def ask():
+        server = StdioServerParameters(command=BACKTRAIL, args=["mcp"], env=dict(os.environ), cwd=home.project)
+        async with Client(server) as client:
+            calls = [("fix", {"error": MISSING}), ("how", {"task": "run the tests"})]
+            return [(await client.call_tool(*call)).content[0].text for call in calls]
+
+    fixed, way = anyio.run(ask)
+    assert ("$ uv add pyyaml" in fixed, "$ pytest -q" in way) == (True, True)

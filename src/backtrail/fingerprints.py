@@ -30,7 +30,8 @@ _VERDICT = (
     r"|fail\s+\S+(?:\s+(?:\[.*\]|\(.*\)|[\d.]+s))?$"
     r"|npm (?:err!|error) (?:code|path|command|a complete|lifecycle|work|loc)"
     r"|(?:error: )?(?:could not compile|aborting due|test failed|script )|[=✖ ]*(?:found )?\d+ \w+|\* \w+: \d|<tool_use"
-    r"|(?:warning|note|help)\b|finished in|\[… |tests?(?: suites| files)?:? +\d)"
+    r"|(?:warning|note|help)\b|finished in|\[… |tests?(?: suites| files)?:? +\d"
+    r"|(?:ok|pass|--- pass:|===|[?$>]|: #)\s|too many errors|\"(?!message|error)\w+\":|\w+ \w+:$)"
 )
 _FAILURE = (
     r"(?m)^(?:\[[^\]\n]{1,30}\] +)?(?:\S+\.\w+(?::\d+:\d+:?|\(\d+,\d+\):) (?!warning|note)|[ \t]*(?:--- )?FAIL"

@@ -10,6 +10,8 @@ from backtrail.model import Tool
 
 SHORT_OUTPUT = 5  # lines; fewer than anyone asks `head` for
 _SUCCESS = r"(?im)^(?:ok|PASS)\b|\bpassed\b|\b0 (?:issues|errors)|\bsuccess"
+_NOT_FOUND = r"not found: {0}\b|\b{0}: (?:command )?not found"
+_GIT_FAILED = r"(?m)^(?:fatal: |CONFLICT |error: (?:Your local|could not apply|pathspec|failed to push))"
 
 
 class Run(NamedTuple):
@@ -46,9 +48,15 @@ def _ends_well(output: str) -> bool:
 
 def _blame(jobs: list[Job], suspects: list[Job], output: str) -> Run:
     if len(suspects) > 1:
-        suspects = [job for job in suspects if job.kind == "check"] or suspects
+        missing = [
+            job for job in suspects if re.search(_NOT_FOUND.format(re.escape(job.name.partition(" ")[0])), output)
+        ]
+        gits = [job for job in suspects if job.name.startswith("git ")] if re.search(_GIT_FAILED, output) else []
+        suspects = missing[:1] or gits or [job for job in suspects if job.kind == "check"] or suspects
         # Task runners name each task as they start it, so the last one named is the one that stopped.
-        named = [job for job in suspects if re.search(rf"(?m)^(?:\[|> .*){re.escape(job.name.split()[-1])}\b", output)]
+        named = [
+            job for job in suspects if re.search(rf"(?m)^(?:\[|> .*){re.escape(job.name.rpartition(' ')[2])}\b", output)
+        ]
         suspects = named[-1:] or suspects
     before = jobs[: jobs.index(suspects[0])] if suspects else []
     return Run(tuple(job for job in before if not job.hidden), tuple(suspects))

@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 
-from backtrail.paths import is_under
 from backtrail.query.fixes import Fixes
 from backtrail.query.fixes.answer import Edit, Fix
+from backtrail.render.folders import path_from
 from backtrail.render.hits import citation_line, prose
 from backtrail.render.text import BOLD, DIM, GREEN, RED, YELLOW, Line, Page, count, labelled
 
@@ -57,11 +57,6 @@ def command_lines(command: str, *, destructive: bool) -> Iterator[Line]:
     yield ["  ", (DIM, "$ "), (BOLD, _cut(command, 400))]
     if destructive:
         yield [(RED, "    destructive: it throws something away, so check before running it")]
-
-
-def path_from(folder: str | None, path: str, page: Page) -> str:
-    """A path as seen from the folder that a session worked in."""
-    return path[len(folder) :].lstrip("/") if folder and is_under(path, folder) else page.path(path)
 
 
 def _changed(edit: Edit) -> list[str]:

@@ -1,0 +1,16 @@
+"""List the most recent sessions, each with its last exchange."""
+
+from backtrail.cli.app import App
+from backtrail.cli.options import FILTERS, READING, Args, Option, limit
+
+GROUP = ("resume", 0)
+EXAMPLES = ["last", "last 3 --project ."]
+OPTIONS = [Option("count", "the same as --limit", value="N", number=True, optional=True), limit(), *FILTERS, *READING]
+
+
+def run(args: Args, app: App) -> None:
+    from backtrail.query.sessions.last import last
+    from backtrail.render.sessions import last_lines
+
+    filters = app.filters
+    app.answer(last(app.current(), limit=args.count or args.limit, filters=filters), last_lines)

@@ -1,0 +1,27 @@
+"""Sum up a period by project: what was asked, concluded, changed and committed.
+
+The period is the last seven days, or the seven before --until.
+"""
+
+from backtrail.cli.app import App
+from backtrail.cli.options import FILTERS, READING, Args, Option
+
+GROUP = ("resume", 2)
+EXAMPLES = ["recap", "recap --since yesterday --project . --markdown"]
+OPTIONS = [
+    Option("--markdown", "print Markdown"),
+    Option("--limit -n", "show at most this many sessions of each project (5)", value="N", number=True, default=5),
+    *FILTERS,
+    *READING,
+]
+
+
+def run(args: Args, app: App) -> None:
+    from backtrail.query.filters import AGES
+    from backtrail.query.sessions.recap import recap
+    from backtrail.render.recap import recap_lines, recap_markdown
+
+    filters = app.filters
+    if filters.since is None:
+        filters = filters._replace(since=(filters.until or app.machine.now()) - AGES["w"])
+    app.answer(recap(app.current(), filters, limit=args.limit), recap_markdown if args.markdown else recap_lines)

@@ -1,0 +1,23 @@
+import shlex
+import shutil
+import signal
+import subprocess
+from collections.abc import Iterable
+
+from backtrail.machine import Machine
+from backtrail.render.text import Line, show
+
+
+def page(lines: Iterable[Line], machine: Machine) -> bool:
+    """Show lines in the person's pager; false if there is none."""
+    environ = machine.environ
+    command = shlex.split(environ.get("PAGER", "less"))
+    if not command or environ.get("TERM") == "dumb" or not shutil.which(command[0]):
+        return False
+    colour = command[0].endswith("less") and not environ.get("NO_COLOR")
+    text = "".join(f"{line}\n" for line in show(lines, colour=colour))
+    signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is the pager's to handle
+    subprocess.run(
+        command, input=text.encode(), env=environ | {"LESS": f"{environ.get('LESS', '-FX')} -R"}, check=False
+    )
+    return True

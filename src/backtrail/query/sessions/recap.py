@@ -1,0 +1,91 @@
+"""What was asked, concluded, changed and committed in a period, by project."""
+
+import re
+import sqlite3
+from collections import Counter
+from functools import cache
+from typing import NamedTuple
+
+from backtrail.paths import home_of
+from backtrail.query.filters import Filters
+from backtrail.query.sessions.work import Committed, Quote, commits_in, is_request, last_words, quote
+from backtrail.query.turns import Citation, Turns
+from backtrail.repository import repository_at
+
+LOOK_AHEAD = 5  # turns, for a prompt that says what the work was
+_WORKTREE = r"(.+?)/(?:\.\w+/|\.)worktrees/"
+
+Changes = list[tuple[int, str]]  # a turn, and a file that it changed
+
+
+class Sitting(NamedTuple):
+    """A session's part in the period."""
+
+    citation: Citation  # its last turn
+    turns: int
+    asked: Quote
+    concluded: Quote | None  # the answer of the last turn that changed a file
+    changed: list[str]
+    committed: list[Committed]
+
+
+class ProjectRecap(NamedTuple):
+    project: str | None
+    sessions: int
+    turns: int
+    hits: list[Sitting]  # newest first
+
+
+class Recap(NamedTuple):
+    since: int | None
+    until: int | None
+    sessions: int
+    turns: int
+    projects: list[ProjectRecap]  # the most recently worked on first
+
+
+def recap(db: sqlite3.Connection, filters: Filters, *, limit: int = 5) -> Recap:
+    """At most `limit` sessions of each project: the latest, with those that changed files before those that did not."""
+    condition, values = filters.sql()
+    sql = f"""SELECT session, cwd, head FROM place CROSS JOIN session ON session.id = place.session
+              WHERE head = turn AND kind != 'memory' AND {condition} ORDER BY at DESC, number DESC"""
+    projects: dict[str | None, dict[int, list[int]]] = {}
+    project_of = cache(_project_of)
+    for session, cwd, head in db.execute(sql, values):
+        projects.setdefault(cwd and project_of(cwd), {}).setdefault(session, []).append(head)
+    turns, changes, recaps = Turns(db), _changes(db, condition, values), []
+    for project, sessions in projects.items():
+        chosen = set(sorted(sessions, key=lambda session: session not in changes)[:limit])
+        hits = [
+            _sitting(turns, heads[::-1], changes.get(each, [])) for each, heads in sessions.items() if each in chosen
+        ]
+        recaps.append(ProjectRecap(project, len(sessions), sum(map(len, sessions.values())), hits))
+    totals = sum(each.sessions for each in recaps), sum(each.turns for each in recaps)
+    return Recap(filters.since, filters.until, *totals, recaps)
+
+
+def _project_of(folder: str) -> str:
+    """A worktree belongs to its repository, also after it has been removed."""
+    folder = within[1] if (within := re.match(_WORKTREE, folder)) and within[1] != home_of(folder) else folder
+    repository = repository_at(folder)
+    return repository.main if repository else folder
+
+
+def _changes(db: sqlite3.Connection, condition: str, values: list[object]) -> dict[int, Changes]:
+    sql = f"""SELECT session, head, path FROM touch CROSS JOIN place USING (turn) CROSS JOIN artifact ON id = artifact
+              WHERE changed AND {condition}"""
+    changes: dict[int, Changes] = {}
+    for session, head, path in db.execute(sql, values):
+        changes.setdefault(session, []).append((head, path))
+    return changes
+
+
+def _sitting(turns: Turns, heads: list[int], changes: Changes) -> Sitting:
+    working = {head for head, _ in changes}
+    changed = [path for path, _ in Counter(path for _, path in changes).most_common()]
+    opening = next((head for head in heads[:LOOK_AHEAD] if is_request(turns.load(head).question)), heads[0])
+    asked, cited = quote(turns, opening, turns.load(opening).question), turns.cite(heads[-1])
+    inside_first = sorted(changed, key=lambda path: not path.startswith(cited.cwd or ""))
+    # After the work come turns such as "commit it", whose answers say little.
+    concluded = last_words(turns, [head for head in heads if head in working]) or last_words(turns, heads)
+    return Sitting(cited, len(heads), asked, concluded, inside_first, commits_in(turns.db, heads))

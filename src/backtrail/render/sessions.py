@@ -1,0 +1,83 @@
+"""`last` and `show`, and the parts that every summary of a session shares."""
+
+from collections.abc import Iterator
+
+from backtrail.paths import name_of
+from backtrail.query.sessions.last import Last
+from backtrail.query.sessions.show import Shown
+from backtrail.query.sessions.work import Committed
+from backtrail.render.hits import citation_line, prose
+from backtrail.render.text import (
+    BOLD,
+    CYAN,
+    DIM,
+    MAGENTA,
+    YELLOW,
+    Line,
+    Page,
+    clip,
+    count,
+    labelled,
+    quoted,
+    spread,
+    when,
+)
+
+PROSE_LINES = 40
+
+
+def last_lines(found: Last, page: Page) -> Iterator[Line]:
+    if not found.sessions:
+        yield "No sessions. Try without filters; `backtrail sources` lists the logs that were read."
+    for number, recent in enumerate(found.hits):
+        cited = recent.citation
+        yield from [""] * bool(number)
+        yield citation_line(cited, page)
+        yield [(DIM, f"  {count(recent.turns, 'turn')}{f' in {page.path(cited.cwd)}' if cited.cwd else ''}")]
+        yield from labelled("Q", cited.question, page, 1)
+        yield from labelled("≈", prose(recent.conclusion or ""), page, 1, DIM)
+    if left_out := found.sessions - len(found.hits):
+        yield ""
+        yield [(DIM, f"{count(left_out, 'earlier session')} not shown; raise --limit.")]
+
+
+def show_lines(shown: Shown, page: Page) -> Iterator[Line]:
+    yield [(MAGENTA, shown.runner), (DIM, " · "), (BOLD, clip(shown.title, page.width - len(shown.runner) - 3))]
+    yield [(DIM, count(shown.turns, "turn") + (f" in {page.path(shown.cwd)}" if shown.cwd else ""))]
+    for turn in shown.hits:
+        yield ""
+        calls = f"  {count(turn.calls, 'tool call')}" * bool(turn.calls)
+        yield spread([(YELLOW, when(turn.citation.at)), (DIM, calls)], (CYAN, turn.citation.reference), page)
+        yield from _paragraphs("Q", turn.question or "(no prompt was logged)", page, BOLD)
+        for objection in turn.objections:
+            yield from labelled("!", f"objection: {objection}", page, 3)
+        yield from labelled("Δ", file_names(turn.files), page)
+        for commit in turn.commits:
+            yield from labelled("●", commit_text(commit), page, 1)
+        yield from _paragraphs("A", turn.answer, page, "")
+    if (following := shown.offset + len(shown.hits)) < shown.turns:
+        yield ""
+        more = f"backtrail show {quoted(shown.session)} --offset {following}"
+        yield [(DIM, f"{count(shown.turns - following, 'more turn')}: `{more}`")]
+
+
+def file_list(paths: list[str], most: int) -> str:
+    return ", ".join(paths[:most]) + f" and {len(paths) - most:,} more" * (len(paths) > most)
+
+
+def file_names(paths: list[str]) -> str:
+    return file_list(list(map(name_of, paths)), 4)
+
+
+def commit_text(commit: Committed) -> str:
+    return clip(f"{(commit.hash or '')[:10]} {commit.subject}", 120)
+
+
+def _paragraphs(sign: str, text: str, page: Page, style: str) -> Iterator[Line]:
+    """Text with its own line breaks and indentation."""
+    lines = [line.expandtabs(4) for line in text.split("\n") if line.strip()]
+    for number, line in enumerate(lines[:PROSE_LINES]):
+        gap = " " * min(len(line) - len(line.lstrip()), page.width // 3)
+        yield from labelled((" " if number else sign) + gap, line, page, PROSE_LINES, style)
+    if len(lines) > PROSE_LINES:
+        yield [(DIM, f"    … {count(len(lines) - PROSE_LINES, 'more line')}; `backtrail recall` shows a whole turn")]

@@ -1,0 +1,144 @@
+import json
+import os
+import pty
+import shutil
+import subprocess
+
+import pytest
+
+from support.chat import Chat
+from support.home import BACKTRAIL
+
+
+def program(home, monkeypatch, name, script):
+    home.write(f"bin/{name}", f"#!/bin/sh\n{script}\n").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{home.path / 'bin'}{os.pathsep}{os.environ['PATH']}")
+
+
+def test_last_lists_sessions_by_their_latest_turn(home):
+    older = Chat(home).ask("Add a cart").say("Added.")
+    newer = Chat(home, start="2026-03-02T09:00:00").ask("Add tax").say("Taxed.").save()
+    older.now = newer.now
+    older.ask("Now discounts").say("Discounted.").save()
+    hits = home.ask("last")["hits"]
+    assert [(hit["session"], hit["turns"], hit["conclusion"]) for hit in hits] == [
+        (older.id, 2, "Discounted."),
+        (newer.id, 1, "Taxed."),
+    ]
+    assert "1 earlier session" in home.run("last", 1).stdout
+
+
+def test_show_pages_through_a_session(home):
+    chat = Chat(home)
+    for number in range(5):
+        chat.ask(f"Step {number}").edit("cart.py", "a", "b").say(f"Did {number}\x1b[2J")
+    chat.save()
+    text = home.run("show", chat.id, "--offset", 1, "--limit", 2).stdout
+    assert [f"Q Step {number}" in text for number in range(5)] == [False, True, True, False, False]
+    assert "--offset 3" in text
+    assert "\x1b" not in text
+    assert [hit["turn"] for hit in home.ask("show", f"{chat.id}#3")["hits"]] == [3, 4]
+    assert home.run("show", chat.id, "--offset", 5).exit_code == home.run("show", "nothing").exit_code == 1
+
+
+def test_show_uses_a_pager_only_on_a_terminal(home, monkeypatch):
+    chat = Chat(home).ask("Add a cart").save()
+    program(home, monkeypatch, "less", 'cat > "$HOME/paged"')
+    assert "Add a cart" in home.spawn("show", chat.id).stdout
+    assert not (home.path / "paged").exists()
+    ours, theirs = pty.openpty()
+    subprocess.run([BACKTRAIL, "show", chat.id], stdout=theirs, check=True, timeout=60)
+    os.close(ours), os.close(theirs)
+    assert "Add a cart" in (home.path / "paged").read_text()
+
+
+def test_recap_sums_up_a_period_by_project(home):
+    Chat(home, start="2026-01-01T09:00:00").ask("Something long ago").save()
+    chat = (
+        Chat(home)
+        .ask("hi")
+        .ask("Round totals to cents")
+        .edit("cart.py", "a", "b")
+        .edit("tax.py", "a", "b", failed=True)
+    )
+    chat.say("Totals are rounded. <img src=x> ![a](b)").ask("commit")
+    chat.shell("git commit -m 'Round totals'", "[main 1a2b3c4] Round totals").say("Done.").save()
+    Chat(home, cwd=home.project / ".claude/worktrees/tax").ask("Explain the tax rules").save()
+    Chat(home, cwd="/work/blog").ask("Write a post on carts").save()
+    period = ("--until", "2026-03-03")
+    projects = {each["project"]: each for each in home.ask("recap", *period)["projects"]}
+    assert {name: each["sessions"] for name, each in projects.items()} == {str(home.project): 2, "/work/blog": 1}
+    hit = projects[str(home.project)]["hits"][0]
+    assert hit["asked"] == {"text": "Round totals to cents", "reference": f"{chat.id}#1"}
+    assert (hit["changed"], hit["committed"]) == (
+        [chat.file("cart.py")],
+        [{"hash": "1a2b3c4", "subject": "Round totals"}],
+    )
+    assert "committed 1a2b3c4 Round totals" in home.run("recap", *period).stdout
+    assert (
+        r"**Concluded:** Totals are rounded. \<img src=x> !\[a](b)" in home.run("recap", "--markdown", *period).stdout
+    )
+    assert "No sessions" in home.run("recap", "--since", "2026-04-01").stdout
+
+
+def test_resume_runs_the_agent_in_the_sessions_folder(home, monkeypatch):
+    folder = home.path / "it's $(here)"
+    folder.mkdir()
+    chat = Chat(home, cwd=folder).ask("Add a cart").save()
+    program(home, monkeypatch, "claude", 'pwd; echo "$@"')
+    expected = f"{folder}\n--resume {chat.id}\n"
+    assert home.spawn("resume", f"{chat.id}#0", "--exec").stdout == expected
+    printed = home.run("resume", chat.id).stdout
+    assert subprocess.run(["sh", "-c", printed], capture_output=True, text=True, check=True).stdout == expected
+
+
+@pytest.mark.parametrize("session", ["--dangerous", "a;b", "a$(b)"])
+def test_resume_refuses_an_id_that_could_be_more_than_an_id(home, session):
+    Chat(home, session).ask("Add a cart").save()
+    ran = home.run("resume", "--", session)
+    assert (ran.exit_code, ran.stdout, "not safe" in ran.stderr) == (2, "", True)
+
+
+def test_resume_says_what_is_gone(home):
+    folder = home.path / "old"
+    folder.mkdir()
+    chat = Chat(home, cwd=folder).ask("Add a cart").save()
+    shutil.rmtree(folder)
+    assert f"its folder, {folder}, is gone" in home.run("resume", chat.id).stderr
+    chat.path.unlink()
+    assert "its log is gone" in home.run("resume", chat.id).stderr
+    assert "Add a cart" in home.run("handoff", chat.id).stdout
+
+
+def test_a_handoff_says_where_the_work_stands(home):
+    chat = Chat(home).ask("Round totals to cents").say("Floats drift.\n\nShall I store integers?")
+    chat.ask("yes").edit("cart.py", "float", "int").edit("api.py", "a", "b", objection="Leave the API alone")
+    chat.shell("ruff check", "cart.py:1:1: F401 unused import", 1).shell("ruff check").shell("pytest", "3 passed")
+    chat.ask("Let's use banker's rounding.").ask("Also round the tax").shell("ls nothing", "No such file", 1)
+    chat.shell("pytest | tail -3", "FAILED test_tax.py::test_half - assert 2 == 3").say("One test is left.").save()
+    Chat(home, cwd="/work/blog", start="2026-04-01T09:00:00").ask("Write a post").save()
+    brief = home.ask("handoff")
+    assert (brief["goal"]["text"], brief["askedLast"]["text"]) == ("Round totals to cents", "Also round the tax")
+    assert [each["by"] for each in brief["decisions"]] == ["agreed", "person"]
+    assert brief["objections"] == [{"text": "Leave the API alone", "reference": f"{chat.id}#1"}]
+    assert brief["files"] == [chat.file("cart.py")]
+    assert [each["command"] for each in brief["works"]] == ["ruff check"]
+    assert [(each["command"], "test_half" in each["error"]) for each in brief["failing"]] == [("pytest", True)]
+    assert home.ask("handoff", f"{chat.id}#1")["failing"] == []
+
+
+def test_a_handoff_is_bounded_however_long_the_session(home):
+    chat = Chat(home)
+    for number in range(80):
+        chat.ask(f"No, {number} {'長' * 900}").edit(f"{'深/' * 90}{number}.py", "a", "b")
+        chat.shell(f"make test{number}", f"Error: {'錯 ' * 900}", 1).say(f"I chose {number} {'話' * 900}.")
+    text = home.run("handoff", chat.save().id).stdout
+    assert len(text.encode()) < 7000
+    assert "## Still failing" in text
+    assert text.endswith(f"{chat.id}#79`\n")
+
+
+def test_with_no_history_each_command_says_what_to_try(home):
+    assert "backtrail sources" in home.run("last").stdout
+    ran = home.run("handoff", "--json")
+    assert (ran.exit_code, "backtrail last" in json.loads(ran.stdout)["error"]) == (1, True)
