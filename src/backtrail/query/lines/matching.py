@@ -11,6 +11,7 @@ TELLING = 8  # a line worth looking for
 ENOUGH = 20  # to place a hunk that has been altered since
 PLENTY = 40  # to believe in lines that are away from the rest of their hunk
 NEARBY = 30  # lines that someone may have put between two parts of a hunk
+OVERLAP = 2
 MOST_PLACES = 12
 
 
@@ -43,11 +44,15 @@ def surviving(file: bytearray, side: bytes, weights: dict[int, float], seen: Con
     queue = [run for run in runs if run.convincing] or runs[:1]
     waiting = set(runs).difference(queue)
     for run in queue:  # it grows, as each run vouches for those near it
-        span = range(run.place, run.place + run.length)
-        if taken.isdisjoint(span) and (run.convincing or _in_order(run, kept)):
-            taken.update(span)
-            kept.append(run)
-            near = {other for other in waiting if _follows(run, other) or _follows(other, run)}
+        # Where lines between two runs are gone, both may reach for the same blank line or bracket.
+        free = [place for place in range(run.place, run.place + run.length) if place not in taken]
+        if 2 * len(free) < run.length or free[-1] - free[0] >= len(free):
+            continue
+        own = Run(run.weight, run.start + free[0] - run.place, free[0], len(free))
+        if run.convincing or _in_order(own, kept):
+            taken.update(free)
+            kept.append(own)
+            near = {other for other in waiting if _follows(own, other) or _follows(other, own)}
             queue += sorted(near, reverse=True)
             waiting -= near
     return kept if sum(run.weight for run in kept) >= ENOUGH else []
@@ -55,7 +60,7 @@ def surviving(file: bytearray, side: bytes, weights: dict[int, float], seen: Con
 
 def _follows(first: Run, second: Run) -> bool:
     in_hunk, in_file = second.start - first.start - first.length, second.place - first.place - first.length
-    return in_hunk >= 0 and 0 <= in_file <= in_hunk + NEARBY
+    return in_hunk >= 0 and -OVERLAP <= in_file <= in_hunk + NEARBY
 
 
 def _in_order(run: Run, kept: list[Run]) -> bool:

@@ -125,8 +125,9 @@ class Rewind:
                 continue
             marks = self._restored(Claim(WROTE, edit, block, [0 if at == ABSENT else self.marks[at] for at in held]))
             # If the old lines are back, as after a partial revert, a second copy would take their history.
-            back = len(left) < count and removed in self.file and self.text.weight(removed) >= ENOUGH
             at = left[0] if left else trail
+            near = self.file[max(at - NEARBY, 0) * WIDTH : (at + count + NEARBY) * WIDTH + len(removed)]
+            back = removed in near and not any(marks) and self.text.weight(removed) >= ENOUGH
             splices += [(place, place + 1, b"", []) for place in left]
             splices += [] if back else [(at, at, removed, marks)]
         for start, end, keys_back, marks in sorted(splices, reverse=True):
