@@ -1,6 +1,5 @@
 """The history of some lines, or of those that the uncommitted change alters."""
 
-import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -15,7 +14,6 @@ if TYPE_CHECKING:
 
 MOST_HUNK_LINES = 12
 MOST_SPANS = 6
-VERBS = {"wrote": "Wrote", "changed": "Changed", "tried": "Tried to change"}
 STYLES = {"+": GREEN, "-": RED}
 
 
@@ -68,28 +66,31 @@ def _change_lines(change: Change, page: Page) -> Iterator[Line]:
         f"in {page.path(change.moved_from or '')}, moved since": change.moved_from,
         "altered since": not change.current and change.role != "tried",
     }
-    what = f"{VERBS[change.role]} {_lines(change.lines)}{f' of {file}' if file else ''}"
+    verb = "Tried to change" if change.role == "tried" else change.role.capitalize()
+    what = f"{verb} {_lines(change.lines)}{f' of {file}' if file else ''}"
     yield [(BOLD, what), (DIM, "".join(f" · {note}" for note, holds in notes.items() if holds))]
     yield deed_line(hit, page, with_runner=True)
     yield from request_lines(hit, page)
     yield from _hunk_lines(change, page)
     if change.thinking and change.thinking != hit.about:
         yield from labelled("≈", f"thought: {prose(change.thinking)}", page, 3, DIM)
-    yield from reason_lines(hit, page)
+    yield from reason_lines(hit._replace(conclusion=None) if hit.about or change.thinking else hit, page)
 
 
 def _hunk_lines(change: Change, page: Page) -> Iterator[Line]:
-    lines = [line[0] + line[1:].expandtabs(4) for line in change.hunk.split("\n")]
-    shown = lines[:MOST_HUNK_LINES]
-    code = [line[1:] for line in shown if line != GAP and line[1:].strip()]
-    margin = os.path.commonprefix(code)  # noqa: RUF071
-    indent = len(margin) - len(margin.lstrip(" "))
-    for number, line in enumerate(shown):
-        sign = " " if number else "✗" if change.role == "tried" else "Δ"
-        text = "⋮" if line == GAP else harmless(f"{line[0]} {line[1 + indent :]}")
+    """The lines that were asked about bear the sign. Their neighbours are dim, and are left out if there are many."""
+    lines = [line[:1] + line[1:].expandtabs(4) for line in change.hunk.split("\n")]
+    places = range(len(lines)) if len(lines) <= MOST_HUNK_LINES else change.focus
+    shown = places[:MOST_HUNK_LINES]
+    code = [line[1:] for place in shown if (line := lines[place]) != GAP and line[1:].strip()]
+    indent = min((len(line) - len(line.lstrip(" ")) for line in code), default=0)
+    for place in shown:
+        line, focused = lines[place], place in change.focus
+        sign = " " if not focused else "✗" if change.role == "tried" else "Δ"
+        text = "⋮" if line == GAP else harmless(f"{line[:1]} {line[1 + indent :]}")
         cut = text if columns(text) <= page.width - 4 else text[: page.width - 5] + "…"
-        yield ["  ", (DIM, sign), " ", (STYLES.get(line[0], DIM), cut)]
-    if len(lines) > len(shown):
+        yield ["  ", (DIM, sign), " ", (STYLES.get(line[:1], DIM) if focused else DIM, cut)]
+    if len(places) > len(shown):
         yield [(DIM, "    ⋮")]
 
 

@@ -1,5 +1,6 @@
 """From the claims on some lines to one entry for each turn that wrote, changed or tried to change them."""
 
+from collections.abc import Iterator
 from typing import Literal, NamedTuple, cast
 
 from backtrail.hunks import Hunk
@@ -18,17 +19,18 @@ MOST_HUNK_LINES = 60
 LINE_EXCERPT = 400
 GAP = "@@"
 
-Role = Literal["wrote", "changed", "tried"]
+Role = Literal["wrote", "changed", "reformatted", "moved", "restored", "tried"]
 
 
 class Change(NamedTuple):
     hit: Hit
     role: Role  # `wrote` where there was no such line before
     lines: list[tuple[int, int]]  # first and last of each run of the lines asked about that it bears on
-    current: bool  # some of them still read as it left them
-    confidence: Confidence | None  # for those
+    current: bool  # no recorded turn has changed all of them since
+    confidence: Confidence | None  # if it is their author
     moved_from: str | None
     hunk: str  # the part of its diff that concerns the lines
+    focus: list[int]  # which lines of `hunk` those are, counting from 0
     thinking: str | None
 
 
@@ -77,7 +79,9 @@ def _effective(turns: Turns, found: Trace, claim: Claim) -> Claim:
 
 def change_of(turns: Turns, found: Trace, part: Part) -> Change:
     claims = part.claims
-    acts, excerpts = [], []
+    acts: list[Act] = []
+    excerpts: list[tuple[str, bool]] = []
+    added = removed = 0
     for edit in dict.fromkeys(claim.edit for claim in claims):
         hunk, turn = edit.hunk(turns), turns.load(edit.turn)
         focus = sorted({place for claim in claims if claim.edit == edit for place in _focus(turns, claim, hunk)})
@@ -85,21 +89,35 @@ def change_of(turns: Turns, found: Trace, part: Part) -> Change:
         narrowed = tool.touches[edit.touch]._replace(diff="\n".join([GAP, *(hunk.lines[place] for place in focus)]))
         acts.append(Act(turn, edit.step, tool, narrowed))
         excerpts += _excerpt(hunk, focus)
+        added, removed = added + len(hunk.added), removed + len(hunk.removed)
     lines = sorted({abs(mark) for claim in claims for mark in claim.marks} - {0})
     edits = {claim.edit for claim in claims}
     current = [origin for number in lines if (origin := found.origins.get(number)) and origin.edit in edits]
-    first, act = claims[0], acts[-1]
-    fresh = first.kind == WROTE and not (first.block[2] and any(forerunners(turns, first)))
+    act, excerpts = acts[-1], excerpts[1 : MOST_HUNK_LINES + 1]
     return Change(
-        hit_of(turns, part.head, acts[::-1]),
-        "tried" if first.kind == TRIED else "wrote" if fresh else "changed",
+        hit_of(turns, part.head, acts[::-1])._replace(added=added, removed=removed),
+        _role(turns, found, claims, author=bool(current)),
         spans_of(lines),
-        bool(current),
+        claims[0].kind != TRIED and any(mark > 0 for claim in claims for mark in claim.marks),
         current[0].confidence if current else None,
         current[0].source if current else None,
-        "\n".join(line[:LINE_EXCERPT] for line in excerpts[1 : MOST_HUNK_LINES + 1]),
+        "\n".join(line[:LINE_EXCERPT] for line, _ in excerpts),
+        [index for index, (_, focused) in enumerate(excerpts) if focused],
         reasons.thought(act.turn, act.position, act.touch.path),
     )
+
+
+def _role(turns: Turns, found: Trace, claims: list[Claim], *, author: bool) -> Role:
+    first, kinds = claims[0], {claim.kind for claim in claims}
+    if kinds == {TRIED}:
+        return "tried"
+    if kinds == {KEPT}:
+        return "reformatted"
+    if not author and any(claim.kind == WROTE and claim._replace(kind=KEPT) in claims for claim in claims):
+        return "restored"
+    if not author and any(mark in found.origins for claim in claims if claim.kind == WROTE for mark in claim.marks):
+        return "moved"
+    return "changed" if first.kind != WROTE or (first.block[2] and any(forerunners(turns, first))) else "wrote"
 
 
 def _focus(turns: Turns, claim: Claim, hunk: Hunk) -> list[int]:
@@ -107,11 +125,18 @@ def _focus(turns: Turns, claim: Claim, hunk: Hunk) -> list[int]:
     old, new = claim.places(hunk)
     if claim.kind == TRIED:
         return [*old, *new]
+    if claim.kind == KEPT:
+        kept = {"".join(hunk.lines[place][1:].split()) for place, mark in zip(new, claim.marks, strict=False) if mark}
+        return [place for place in (*old, *new) if "".join(hunk.lines[place][1:].split()) in kept]
     earlier = forerunners(turns, claim) if len(old) > SMALL_BLOCK else [1] * len(old)
     return [place for place, mark in zip([*old, *new], [*earlier, *claim.marks], strict=False) if mark]
 
 
-def _excerpt(hunk: Hunk, focus: list[int]) -> list[str]:
+def _excerpt(hunk: Hunk, focus: list[int]) -> Iterator[tuple[str, bool]]:
+    """The lines round the focus, each with whether it is in it."""
+    focused = set(focus)
     near = {place + step for place in focus for step in range(-CONTEXT, CONTEXT + 1)}
-    spans = spans_of(sorted(near.intersection(range(len(hunk.lines)))))
-    return [line for first, last in spans for line in (GAP, *hunk.lines[first : last + 1])]
+    for first, last in spans_of(sorted(near.intersection(range(len(hunk.lines))))):
+        filled = [place for place in range(first, last + 1) if place in focused or hunk.lines[place][1:].strip()]
+        yield GAP, False
+        yield from ((hunk.lines[place], place in focused) for place in range(filled[0], filled[-1] + 1))

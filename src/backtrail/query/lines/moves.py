@@ -1,7 +1,9 @@
 """Lines that were written in one file and are now in another."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from posixpath import splitext
 
 from backtrail.errors import BacktrailError
 from backtrail.paths import parent_of
@@ -17,6 +19,8 @@ from backtrail.store.line_keys import file_key, numbers
 
 MOST_FILES = 6  # that are traced for one answer, for each kind of move
 MOST_CHANGES = 2500  # of the project's other files, newest first, in which lines with no author are sought
+# Characters of evidence for a move that no log shows. Set-up code is often the same for five lines on end.
+A_UNIT, A_PASSAGE = 60, 300
 COMMONPLACE = 3  # a line that was written in this many files is an idiom, and shows no move
 
 
@@ -71,7 +75,7 @@ class Moves:
             there = self._trace(older, [number for number in unknown if number not in self.found.origins])
             for run in _runs(sorted(there.origins)):
                 left = self._weight(number for number in run if keys[number - 1] in gone)
-                if left >= PLENTY and 3 * left > self._weight(run):
+                if left >= (A_UNIT if _is_unit(self.text.lines, run) else A_PASSAGE) and 3 * left > self._weight(run):
                     self._adopt(other, there, run)
 
     def _holders(self, sought: set[int]) -> list[tuple[str, set[int]]]:
@@ -80,7 +84,9 @@ class Moves:
         folders = project.everywhere(project.root) if project and project.root else [parent_of(self.target.name)]
         under = "SELECT path FROM artifact WHERE path > ?1 || '/' AND path < ?1 || '0'"
         logged = (path for folder in folders for (path,) in db.execute(under, (folder,)))
-        paths = {file_key(path): path for path in logged if path not in self.target.paths}
+        # A plan that quotes code did not write it.
+        kind = splitext(self.target.name)[1]
+        paths = {file_key(path): path for path in logged if path.endswith(kind) and path not in self.target.paths}
         sql = f"""SELECT file, turn, hunks FROM line_edit WHERE rowid IN (SELECT rowid FROM line_edit
                   WHERE file IN ({",".join(map(str, paths))}) ORDER BY at DESC LIMIT {MOST_CHANGES})"""
         held: dict[str, set[int]] = {}
@@ -114,6 +120,17 @@ class Moves:
 
 def _runs(lines: list[int]) -> list[range]:
     return [range(first, last + 1) for first, last in spans_of(lines)]
+
+
+def _is_unit(lines: list[str], run: range) -> bool:
+    """Whether the lines are whole definitions, to judge by their indentation."""
+
+    def depths(texts: Iterable[str]) -> Iterator[int]:
+        return (len(text) - len(text.lstrip()) for text in texts if any(map(str.isalnum, text)))
+
+    first, *rest = [*depths(lines[run.start - 1 : run.stop - 1])] or [0]
+    following = next(depths(islice(lines, run.stop - 1, None)), 0)
+    return following <= first and (not first or all(depth > first for depth in rest))
 
 
 def _present(path: str) -> set[int]:

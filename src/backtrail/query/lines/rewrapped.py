@@ -40,7 +40,7 @@ class _Stream:
 
     def __init__(self, text: Text) -> None:
         lines = [line.translate(None, BRACKETS) for line in text.squeezed]
-        self.data = b"".join(lines)
+        self.lines, self.data = lines, b"".join(lines)
         ends = list(enumerate(accumulate(map(len, lines)), 1))
         self.starts = {end - len(lines[number - 1]): number for number, end in ends if lines[number - 1]}
         self.ends = {end: number for number, end in ends if text.squeezed[number - 1]}
@@ -61,6 +61,6 @@ class _Stream:
                 end += 1
             if start in self.starts and stop in self.ends:
                 lines = range(self.starts[start], self.ends[stop] + 1)
-                if len(lines) != end - first:
+                if sum(map(bool, self.lines[lines.start - 1 : lines.stop - 1])) != sum(map(bool, parts[first:end])):
                     return lines, end
         return None

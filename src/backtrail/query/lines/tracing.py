@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from backtrail.query.lines.claims import KEPT, REPLACED, WROTE, Claim
 from backtrail.query.lines.edits import Edit
+from backtrail.query.lines.matching import ENOUGH, TELLING
 from backtrail.query.lines.rewind import Rewind
 from backtrail.query.lines.rewrapped import rewrapped
 from backtrail.query.lines.text import Text
@@ -57,12 +58,21 @@ def trace(
     origins, passed = _origins(text, rewind.claims)
     if rewrap and rewind.altered and (unknown := set(asked) - origins.keys() - passed):
         for claim, lines in rewrapped(turns, text, rewind.altered):
-            for number in sorted(unknown.intersection(lines)):
+            for number in sorted(unknown.intersection(lines)) if _belongs(text, claim, lines) else ():
                 unknown.remove(number)
                 origins[number] = Origin(claim.edit, "reformatted")
                 if number in followed:
                     rewind.claims.append(claim._replace(marks=[mark and number for mark in claim.marks]))
     return Trace(text, origins, rewind.claims, followed)
+
+
+def _belongs(text: Text, claim: Claim, lines: range) -> bool:
+    """Whether rewrapped lines lie beside others of their hunk, or are too particular to be chance."""
+    beside = (
+        text.keys_at(number, number) for number in range(max(lines.start - 2, 1), lines.stop + 2) if number not in lines
+    )
+    placed = any(text.weight(key) >= TELLING and key in claim.edit.side for key in beside)
+    return placed or text.weight(text.keys_at(lines[0], lines[-1])) >= ENOUGH
 
 
 def _origins(text: Text, claims: list[Claim]) -> tuple[dict[int, Origin], set[int]]:
