@@ -6,7 +6,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared"
-AGENTS = ("claude", "codex", "pi", "dsh", "dsh.zstd", "thoughtdag")
+
 
 # Labels that their own log contradicts.
 DISPUTED = (
@@ -20,7 +20,7 @@ def main() -> int:
     if not checker.exists() or subprocess.call(["unshare", "--mount", "--net", "true"]):
         print("Skipped the outside samples: they are not at hand, or cannot be sandboxed here.")
         return 0
-    samples = sorted(home.parent for home in SHARED.glob("samples/**/home") if set(home.parts) & set(AGENTS))
+    samples = sorted(home.parent for home in SHARED.glob("samples/**/home"))
     call = [sys.executable, checker, "--verbose", "--command", ROOT / ".venv/bin/backtrail"]
     call += ["--only", "files,speech,commands,counts", *samples]
     report = subprocess.run(call, stdout=subprocess.PIPE, text=True, check=False).stdout

@@ -142,3 +142,15 @@ def test_a_session_started_from_a_canvas_names_its_node(home):
     home.write("boards/p1.thoughtdag.json", json.dumps({"nodes": [node], "edges": [], "events": [sent]}))
     home.run("index", "--canvas", "~/boards")
     assert home.ask("why", "a.py")["hits"][0]["anchor"] == anchor | {"status": "matched"}
+
+
+def test_a_note_on_the_file_comes_first_and_is_not_counted_as_a_turn(home, chat):
+    chat.save()
+    home.write("shop/src/net.py", "tries = 3\n")
+    home.run("remember", "The carrier bans more than three tries", "--file", "src/net.py")
+    found, shown = home.ask("why", "net.py", "--include-read"), home.run("why", "net.py").stdout
+    assert (found["turns"], [note["text"] for note in found["notes"]]) == (
+        1,
+        ["The carrier bans more than three tries"],
+    )
+    assert shown.index("carrier bans") < shown.index("Retry on 503")

@@ -23,7 +23,8 @@ class Logs(NamedTuple):
     recognise: Callable[[bytes], bool] | None = None
     # Memories and canvases have variables of their own, so those that relocate sessions leave them be.
     holds_sessions: bool = True
-    gives_turns: bool = True  # false for a file of titles, so that `doctor` does not take it for a changed format
+    # False where a file may rightly hold no turn, as one of titles does; `doctor` then suspects no change of format.
+    gives_turns: bool = True
 
 
 class Agent(NamedTuple):

@@ -8,6 +8,7 @@ from backtrail.model import CHANGES, TOOK_EFFECT
 from backtrail.paths import is_link
 from backtrail.query.filters import EVERYTHING, Filters
 from backtrail.query.hits import Act, Hit, acts_on, hit_of
+from backtrail.query.notes import Note, notes_on
 from backtrail.query.project import Project
 from backtrail.query.targets import MOST_CANDIDATES, Target, locate
 from backtrail.query.turns import Turns
@@ -35,6 +36,7 @@ class Why(NamedTuple):
     elsewhere: int
     hits: list[Hit]  # the newest turns: newest session first, and in order within one
     attempts: list[Hit]
+    notes: list[Note]
 
 
 class _Entry(NamedTuple):
@@ -60,7 +62,8 @@ def why(
     condition, values = filters.sql()
     sql = f"""SELECT head, session, max(changed), max(read), max(attempted), group_concat(DISTINCT turn)
               FROM touch JOIN place USING (turn) JOIN session ON session.id = place.session
-              WHERE {target.sql()} AND {condition} GROUP BY head ORDER BY at DESC, name, number DESC"""
+              WHERE {target.sql()} AND {condition} AND kind != 'note'
+              GROUP BY head ORDER BY at DESC, name, number DESC"""
     entries = [_Entry(*row) for row in db.execute(sql, values)]
     touched = [entry for entry in entries if entry.changed or entry.read]
     shown = touched if include_read else [entry for entry in touched if entry.changed] or touched
@@ -82,6 +85,7 @@ def why(
             hit_of(turns, each.head, [act for act in _acts(turns, each, target) if act.attempted])
             for each in attempted[:limit]
         ],
+        notes_on(db, target),
     )
 
 

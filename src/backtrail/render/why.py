@@ -3,6 +3,7 @@ from itertools import groupby
 
 from backtrail.query.why import Why
 from backtrail.render.hits import hit_lines, session_line
+from backtrail.render.notes import leading_notes
 from backtrail.render.text import BOLD, DIM, Line, Page, count, quoted, wrap
 
 LEGEND = "Q asked · ⤴ asked before · Δ observed · ≈ inferred from what the agent said"
@@ -14,7 +15,7 @@ def why_lines(found: Why, page: Page) -> Iterator[Line]:
         yield from (f"  {page.path(path)}" for path in found.candidates)
         return
     name = page.path(found.artifact or found.file or found.query)
-    if not (found.turns or found.attempted):
+    if not (found.turns or found.attempted or found.notes):
         yield f"No record of {name}."
         yield [(DIM, _advice(found, page))]
         return
@@ -22,6 +23,7 @@ def why_lines(found: Why, page: Page) -> Iterator[Line]:
         f"{count(found.turns, 'turn')} in {count(found.sessions, 'session')}" if found.turns else "no change recorded"
     )
     yield [(BOLD, name), (DIM, f" · {tally}")]
+    yield from leading_notes(found.notes, page)
     for _, group in groupby(found.hits, lambda hit: (hit.citation.runner, hit.citation.session)):
         for number, hit in enumerate(group):
             yield ""
