@@ -136,3 +136,8 @@ def test_a_damaged_row_costs_only_itself_and_stays_counted(home, store):
     assert found(home, "Seven days")
     store.ask("second", "Let coupons expire")
     assert (found(home, "coupons"), problems(home)) == (True, ["bad-record"])
+
+
+def test_a_store_with_an_index_on_json_is_read(home, store):
+    store.db.execute("CREATE INDEX role ON message (json_extract(data, '$.role'))")
+    assert found(home, "baskets")

@@ -55,7 +55,8 @@ def database(log: Log) -> Iterator[Database]:
             connection.set_progress_handler(lambda: time.monotonic() >= deadline, 10_000)
             if mode == SHARED:
                 _open_wal(connection, log, wal)
-            connection.executescript("PRAGMA trusted_schema = OFF; BEGIN")
+            # `trusted_schema` stays on: without it, SQLite 3.40 refuses any store with an index on JSON.
+            connection.execute("BEGIN")
             yield Database(connection)
     except TimeoutError:
         log.retry = True  # what was read is kept, so each try gets further
