@@ -75,6 +75,26 @@ def test_passing_something_else_confirms_nothing(home, rerun):
         assert not fix(history.db, MISSING, certain=True).hits
 
 
+@pytest.mark.parametrize(
+    ("pipe", "output", "confirmed"),
+    [
+        ("grep debug", "debug: 3", False),
+        ("head -2", "collecting\ntest_a.py .", False),
+        ("tail -1", "Closing the browser", False),
+        ("tail -1", "3 passed in 1s", True),
+        ("grep -i error", "", True),
+    ],
+)
+def test_a_pipe_that_could_have_dropped_the_failure_confirms_nothing(home, pipe, output, confirmed):
+    failing(home).shell("uv add pyyaml").shell(f"pytest -q 2>&1 | {pipe}", output).save()
+    assert best(home, MISSING)["confirmed"] == confirmed
+
+
+def test_a_pass_with_the_work_stashed_is_no_fix(home):
+    failing(home).shell("git stash && pytest -q && git stash pop", "3 passed").save()
+    assert best(home, MISSING) is None
+
+
 def test_one_of_several_chained_jobs_is_not_taken_for_the_one_that_failed(home):
     chat = failing(home, "make lint && make test").shell("uv add pyyaml").shell("make lint").save()
     assert not best(home, MISSING)["confirmed"]

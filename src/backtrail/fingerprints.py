@@ -37,7 +37,8 @@ _FAILURE = (
     r"(?m)^(?:\[[^\]\n]{1,30}\] +)?(?:\S+\.\w+(?::\d+:\d+:?|\(\d+,\d+\):) (?!warning|note)|[ \t]*(?:--- )?FAIL"
     r"|E {3}|not ok|ERROR|(?:[\w.]*Error|error|fatal|panic)(?:\[\w+\])?:|Traceback"
     r"|npm (?:ERR!|error)|make\S* \*\*\*|[1-9]\d* issues:)"
-    r"|\b[1-9]\d* (?:failed|failing|failures?|errors?)\b|: error\b|command not found|exit status [1-9]"
+    r"|\b[1-9]\d* (?:failed|failing|failures?|errors?)\b|: error\b|command not found"
+    r"|\b[Ee]xit(?: status| code:|:) [1-9]"
 )
 _CHANGING = (
     r"0x[0-9a-fA-F]{4,}|\b(?=[a-f-]*\d)[0-9a-f]{7,}(?:-[0-9a-f]{4,})*\b|\b\d+(?:\.\d+)?(?:ms|µs|s)\b|\b\d\d:\d\d:[\d.]+"

@@ -52,7 +52,7 @@ class Job(NamedTuple):
     purpose: str  # a key of PURPOSES, or empty
     kind: Literal["check", "action", "inquiry", "setup"]
     hidden: bool  # a pipe or a later command took the place of its exit status
-    cut: bool  # only the start of its output, or chosen lines, were shown
+    room: int | None  # the lines that a pipe let through, if its ending may be lost; 0 if only chosen ones
     whole: bool  # `text` is all of it: no here-document or loop is left out
 
 
@@ -85,14 +85,14 @@ def _jobs(script: Script, cwd: str, setup: list[str], *, hidden: bool, whole: bo
             if first.written and (first.written[0] in SETUP or not _bare(first)):
                 if step := _setup_step(first, cwd):
                     setup.append(step)
-                    yield Job(step, first.written[0], (), "", "setup", covered, False, whole)
+                    yield Job(step, first.written[0], (), "", "setup", covered, None, whole)
             elif working := [at for at, stage in enumerate(stages) if _works(stage)]:
                 kept, filters = stages[: working[-1] + 1], stages[working[-1] + 1 :]
-                cut = any(word in ("head", "grep", "rg") for stage in filters for word in stage.written[:1])
-                yield _job(kept, stages[working[0]], setup, hidden=covered or bool(filters), cut=cut, whole=whole)
+                room = min((lines for stage in filters if (lines := _room(stage)) is not None), default=None)
+                yield _job(kept, stages[working[0]], setup, hidden=covered or bool(filters), room=room, whole=whole)
 
 
-def _job(stages: list[Command], main: Command, setup: list[str], *, hidden: bool, cut: bool, whole: bool) -> Job:
+def _job(stages: list[Command], main: Command, setup: list[str], *, hidden: bool, room: int | None, whole: bool) -> Job:
     text = " && ".join([*setup, " | ".join(map(_typed, stages))])
     program, *rest = _bare(main) or [""]
     if program == "git":
@@ -114,7 +114,15 @@ def _job(stages: list[Command], main: Command, setup: list[str], *, hidden: bool
         kind = "check" if purpose in CHECKS and {"--fix", "--write", "-u"}.isdisjoint(rest) else "action"
     folders = [step[3:] for step in setup if step.startswith("cd ")]
     whole = whole and "<<" not in text and "\n" not in text
-    return Job(text, " ".join(name), (*folders, *rest), purpose, kind, hidden, cut, whole)
+    return Job(text, " ".join(name), (*folders, *rest), purpose, kind, hidden, room, whole)
+
+
+def _room(stage: Command) -> int | None:
+    program, *options = stage.written or [""]
+    if program not in ("head", "tail"):
+        return None if program in ("tee", "cat") else 0
+    lines = int(number[0]) if (number := re.search(r"\d{1,9}", " ".join(options))) else 10
+    return None if program == "tail" and lines > 5 else lines
 
 
 def _bare(command: Command) -> list[str]:

@@ -8,7 +8,6 @@ from backtrail.formats.jobs import Job, jobs_in
 from backtrail.formats.shell.complaints import Complaints
 from backtrail.model import Tool
 
-SHORT_OUTPUT = 5  # lines; fewer than anyone asks `head` for
 _SUCCESS = r"(?im)^(?:ok|PASS)\b|\bpassed\b|\b0 (?:issues|errors)|\bsuccess"
 _NOT_FOUND = r"not found: {0}\b|\b{0}: (?:command )?not found"
 _GIT_FAILED = r"(?m)^(?:fatal: |CONFLICT |error: (?:Your local|could not apply|pathspec|failed to push))"
@@ -37,13 +36,17 @@ def run_of(tool: Tool) -> Run:
         return _blame(work, doubted, tool.output)
     if Complaints(tool.output).still_running() or (tool.outcome == "unknown" and not re.search(_SUCCESS, tool.output)):
         return Run()
-    if any(job.cut for job in work) and not _ends_well(tool.output):
-        return Run(tuple(job for job in jobs if not (job.cut and job.kind == "check")))
-    return Run(jobs)
+    return Run(tuple(job for job in jobs if job.kind != "check" or _ends_well(job, tool)))
 
 
-def _ends_well(output: str) -> bool:
-    return output.count("\n") < SHORT_OUTPUT or re.search(_SUCCESS, output.rpartition("\n")[2]) is not None
+def _ends_well(job: Job, tool: Tool) -> bool:
+    """Whether a check that showed no failure would have shown one."""
+    lines = [] if tool.output == "(no output)" else tool.output.splitlines()
+    if job.room is None or len(lines) < job.room:
+        return True
+    if not lines:
+        return re.search(r"(?i)\|.*(?:error|fail)", tool.command) is not None
+    return re.search(_SUCCESS, lines[-1]) is not None
 
 
 def _blame(jobs: list[Job], suspects: list[Job], output: str) -> Run:

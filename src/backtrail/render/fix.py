@@ -33,7 +33,8 @@ def remedy_lines(hit: Fix, page: Page) -> Iterator[Line]:
     for command in hit.commands:
         yield from command_lines(command, destructive=command in hit.destructive)
     # The same change in two places is shown once.
-    likeliest = [edit for edit in hit.edits if edit.related] or hit.edits
+    visible = [edit for edit in hit.edits if _changed(edit) or edit.op != "edit"] or hit.edits
+    likeliest = [edit for edit in visible if edit.related] or visible
     shown = list({(edit.path, *_changed(edit)): edit for edit in likeliest}.values())[:SHOWN_EDITS]
     for number, edit in enumerate(shown):
         if number and edit.path == shown[number - 1].path:

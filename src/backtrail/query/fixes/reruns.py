@@ -9,8 +9,10 @@ _SELECTORS = ("-run", "-k", "-t", "--grep", "--filter", "--ignore", "--deselect"
 
 def repeats(again: Job, failed: Job, output: str) -> bool:
     """The same program and task, on nothing narrower than what failed. `output` is the failure's."""
-    if _task(again) != _task(failed):
-        return False
+    return _task(again) == _task(failed) and _reaches(again, failed, output)
+
+
+def _reaches(again: Job, failed: Job, output: str) -> bool:
     before, now = _targets(failed), _targets(again)
     # The names of tests that passed are in the output too.
     complaints = "\n".join(
@@ -24,13 +26,14 @@ def repeats(again: Job, failed: Job, output: str) -> bool:
     return all(any(piece in complaints for piece in re.split(r"\||::", target)[-9:] if piece) for target in new)
 
 
-def resembles(again: Job, failed: Job) -> bool:
+def resembles(again: Job, failed: Job, output: str) -> bool:
     """Another way to the same check, as `make test` is to `pytest`; tests cannot pass until the code builds."""
     if again.kind != "check" or failed.kind != "check" or _task(again) == _task(failed):
         return False
     programs = {job.name.partition(" ")[0] for job in (again, failed)}
     covers = again.purpose == failed.purpose or failed.purpose in ("build", "typecheck")
-    return covers and (len(programs) == 1 or not programs.isdisjoint(TASK_RUNNERS))
+    akin = len(programs) == 1 or not programs.isdisjoint(TASK_RUNNERS)
+    return covers and akin and _reaches(again, failed, output)
 
 
 def _task(job: Job) -> list[str]:

@@ -20,7 +20,7 @@ MOST_CALLS = 300
 MOST_EDITS = 12
 MOST_COMMANDS = 6
 MOST_CLUES = 5
-BOOKKEEPING = ("git add", "git commit", "git push", "git fetch", "git tag", "gh ")
+BOOKKEEPING = ("git add", "git commit", "git push", "git fetch", "git tag", "git stash", "gh ")
 
 
 class Call(NamedTuple):
@@ -71,7 +71,7 @@ def _calls(turns: Turns, head: int | None) -> Iterator[Call]:
 def _follow(trail: list[Call], calls: Iterator[Call], marks: list[str]) -> Ending:
     """Add calls to the trail until all that failed has passed."""
     last, gone, rerun = 0, None, None
-    waiting = list(trail[0].run.failed)
+    waiting, stashed = list(trail[0].run.failed), False
     for position, call in enumerate(islice(calls, MOST_CALLS), 1):
         trail.append(call)
         failure = trail[last]
@@ -80,11 +80,15 @@ def _follow(trail: list[Call], calls: Iterator[Call], marks: list[str]) -> Endin
             waiting = list(call.run.failed)
             continue
         for job in call.run.passed:
+            if job.name == "git stash":
+                stashed = {"pop", "apply"}.isdisjoint(job.arguments)
+            if stashed and job.kind == "check":
+                continue  # it only shows that the error came with the work that was put aside
             same = [each for each in waiting if repeats(job, each, failure.tool.output)]
             waiting = [each for each in waiting if each not in same]
             if not waiting or any(repeats(job, each, trail[0].tool.output) for each in _sole(trail[0])):
                 return Ending(last, gone or position, job, confirmed=True)
-            if same or any(resembles(job, each) for each in waiting):
+            if same or any(resembles(job, each, failure.tool.output) for each in waiting):
                 rerun = rerun or job
                 gone = gone or (position if _answered(trail[last:], marks) else None)
         # A new error may only hide the old one, unless something was done about the old one.
@@ -106,7 +110,7 @@ def _fix(turns: Turns, trail: list[Call], ending: Ending, marks: list[str]) -> F
     end = ending.gone or max(at for at, call in enumerate(trail) if call.head == failure.head)
     after = trail[ending.last_failure + 1 : end + 1]
     edits = [edit for edit in _edits(failure, after, marks) if edit.related or ending.confirmed]
-    commands = _commands(after, failure, ending.rerun, edited=bool(edits))
+    commands = _commands(after, failure, ending.rerun, only_acts=bool(edits) or not ending.confirmed)
     if not ending.confirmed:
         commands = [] if edits else commands[:1] if ending.rerun or _mends(after) else []
     if edits:
@@ -156,7 +160,7 @@ def _changes(call: Call) -> list[Touch]:
     return [touch for touch in call.tool.touches if touch.op in CHANGES and touch.outcome in TOOK_EFFECT]
 
 
-def _commands(calls: list[Call], failure: Call, rerun: Job | None, *, edited: bool) -> list[str]:
+def _commands(calls: list[Call], failure: Call, rerun: Job | None, *, only_acts: bool) -> list[str]:
     """What was run that could have changed the outcome."""
     failed = {job.name for job in failure.run.failed}
     about_git = any(name.startswith(("git", "gh ")) for name in failed)
@@ -165,9 +169,11 @@ def _commands(calls: list[Call], failure: Call, rerun: Job | None, *, edited: bo
         for job in call.run.passed:
             if job is rerun and call is calls[-1]:
                 break
-            # Next to an edit, building and formatting are routine.
+            # Building and formatting are routine, unless nothing else explains a pass.
             routine = job.text in (each.text for each in chain(failure.run.passed, failure.run.failed))
-            acts = not edited and job.name not in failed if job.purpose in ("build", "format") else job.kind == "action"
+            acts = (
+                not only_acts and job.name not in failed if job.purpose in ("build", "format") else job.kind == "action"
+            )
             lasts = job.kind == "setup" and job.name != "cd" and call.run.passed[-1].kind == "setup"
             shown_as_edit = not job.whole and any(touch.diff for touch in _changes(call))
             if (

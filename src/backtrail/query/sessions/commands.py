@@ -70,7 +70,7 @@ def standing(turns: Turns, heads: Iterable[int]) -> Standing:
 def _settles(again: Job, failed: Job, output: str) -> bool:
     if failed.kind != "check":
         return again.name == failed.name
-    return repeats(again, failed, output) or (resembles(again, failed) and not again.arguments)
+    return repeats(again, failed, output) or resembles(again, failed, output)
 
 
 def _worth_repeating(job: Job, runs: int) -> bool:
