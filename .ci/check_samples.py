@@ -12,6 +12,8 @@ SHARED = ROOT.parent / "shared"
 DISPUTED = (
     # Two edits follow "could we have a linting rule?", which was typed mid-turn; the labels name the prompt before it.
     "'asked': 'Does CLAUDE.md contains fitting instructions to prevent this', 'subagent': False}",
+    # The log holds what the person typed, `/init`; the label has the text that it was expanded to.
+    "'asked': 'You are an AI agent that brings the power of Gemini directly', 'subagent': False}",
 )
 
 
