@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from backtrail.query.lines.edits import NEVER, Edit, edits_of
 from backtrail.query.lines.moves import Moves
+from backtrail.query.lines.text import Text
 from backtrail.query.lines.tracing import Confidence, Origin, Trace, comparable, trace
 from backtrail.query.targets import Target
 from backtrail.query.turns import Turns
@@ -33,7 +34,7 @@ def authors(
     """The ranges of `lines`, a text of the target, that a recorded edit wrote. `asked` narrows it to those numbers.
 
     With `newest`, only that many of the file's latest turns are looked at and nothing is sought in other files, so the
-    time taken does not grow with the history. Lines that older turns wrote are then in no range.
+    time taken does not grow with the history. Older, moved, rewrapped and masked lines are then in no range.
     """
     asked = range(1, len(lines) + 1) if asked is None else asked
     origins = traced(turns, target, lines, asked, newest=newest).origins
@@ -52,10 +53,11 @@ def traced(
 ) -> Trace:
     """All that is known of the lines. Those not asked about are traced too, since a line is known by its neighbours."""
     edits = edits_of(turns.db, target, before=before, most=-1 if newest is None else newest)
-    text, every = comparable(lines, edits.hunks), range(1, len(lines) + 1)
-    found = trace(turns, text, edits.hunks, every if newest is None else asked, asked if follow else ())
-    if newest is None:
-        Moves(turns, target, found, set(asked)).follow(edits)
+    followed = set(asked) if follow else ()
+    if newest is not None:
+        return trace(turns, Text(lines), edits.hunks, asked, followed, rewrap=False)
+    found = trace(turns, comparable(lines, edits.hunks), edits.hunks, range(1, len(lines) + 1), followed)
+    Moves(turns, target, found, set(asked)).follow(edits)
     return found
 
 

@@ -9,7 +9,7 @@ from backtrail.errors import BacktrailError
 from backtrail.paths import parent_of
 from backtrail.query.lines.edits import Edit, Edits, edits_of, unpacked
 from backtrail.query.lines.files import read_lines
-from backtrail.query.lines.matching import ENOUGH, PLENTY
+from backtrail.query.lines.matching import A_PASSAGE, ENOUGH, PLENTY
 from backtrail.query.lines.spans import spans_of
 from backtrail.query.lines.text import Text
 from backtrail.query.lines.tracing import Origin, Trace, trace
@@ -19,8 +19,7 @@ from backtrail.store.line_keys import file_key, numbers
 
 MOST_FILES = 6  # that are traced for one answer, for each kind of move
 MOST_CHANGES = 2500  # of the project's other files, newest first, in which lines with no author are sought
-# Characters of evidence for a move that no log shows. Set-up code is often the same for five lines on end.
-A_UNIT, A_PASSAGE = 60, 300
+A_UNIT = 60  # the evidence that whole definitions need, where other lines need a passage
 COMMONPLACE = 3  # a line that was written in this many files is an idiom, and shows no move
 
 

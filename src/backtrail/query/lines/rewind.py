@@ -7,12 +7,13 @@ from operator import attrgetter
 from backtrail.query.lines.claims import KEPT, REPLACED, TRIED, WROTE, Claim, forerunners
 from backtrail.query.lines.edits import Edit
 from backtrail.query.lines.fragments import widened
-from backtrail.query.lines.matching import ENOUGH, NEARBY, TELLING, places, surviving
+from backtrail.query.lines.matching import A_PASSAGE, ENOUGH, NEARBY, TELLING, places, surviving
 from backtrail.query.lines.text import UNSEEN, Text
 from backtrail.query.turns import Turns
-from backtrail.store.line_keys import EVERYWHERE, FRAGMENT, REFUSED, WHOLE, WIDTH, numbers
+from backtrail.store.line_keys import EVERYWHERE, FRAGMENT, REFUSED, WHOLE, WIDTH, Block, numbers
 
 ABSENT = -1
+SHARE = 0.4
 
 
 class Rewind:
@@ -92,7 +93,7 @@ class Rewind:
         runs = surviving(self.file, edit.side, weights, self._seen, hint)
         for _, start, place, length in runs:
             where[start : start + length] = range(place, place + length)
-        if edit.flags & WHOLE and not runs and self.file == edit.side:
+        if edit.flags & WHOLE and not runs and self.file.startswith(edit.side):
             where = list(range(len(where)))
         if any(ABSENT in where[start : start + count] for start, count, *_ in edit.blocks):
             self.altered.append(edit)
@@ -121,7 +122,7 @@ class Rewind:
             trail = where[start + count] if start + count < len(where) else ABSENT
             in_place = lead != ABSENT and len(left) == count and trail == lead + count + 1
             evidence = sum([weight(keys[start + n], UNSEEN) for n, place in enumerate(held) if place != ABSENT])
-            if not (in_place or evidence >= TELLING):
+            if not (in_place or (evidence >= TELLING and self._believable(edit, block, where, evidence))):
                 continue
             marks = self._restored(Claim(WROTE, edit, block, [0 if at == ABSENT else self.marks[at] for at in held]))
             # If the old lines are back, as after a partial revert, a second copy would take their history.
@@ -133,6 +134,16 @@ class Rewind:
         for start, end, keys_back, marks in sorted(splices, reverse=True):
             self.file[start * WIDTH : end * WIDTH] = keys_back
             self.marks[start:end] = marks
+
+    def _believable(self, edit: Edit, block: Block, where: list[int], evidence: float) -> bool:
+        """A small part of a block, away from the block's context, is more often an idiom than what is left of it."""
+        start, end = block[0], block[0] + block[1]
+        left = [place for place in where[start:end] if place != ABSENT]
+        led = any(place != ABSENT and 0 < left[0] - place <= NEARBY for place in where[max(start - 3, 0) : start])
+        followed = any(0 < place - left[-1] <= NEARBY for place in where[end : end + 3])
+        if led or followed or evidence >= A_PASSAGE:
+            return True
+        return evidence >= SHARE * self.text.weight(edit.side[start * WIDTH : end * WIDTH])
 
     def _restored(self, claim: Claim) -> list[int]:
         """Record the claim, and return the marks of the lines that its block removed."""

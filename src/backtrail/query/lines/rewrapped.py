@@ -10,6 +10,7 @@ from backtrail.query.turns import Turns
 from backtrail.store.line_keys import squeezed
 
 MOST_TURNS = 48  # each has to be opened
+MOST_BYTES = 200 << 20  # that are searched in all, since each lost line takes a pass over the file
 SHORTEST = 16  # characters in a statement
 BRACKETS = b"()\\"  # formatters add these round what they split
 
@@ -40,6 +41,7 @@ class _Stream:
 
     def __init__(self, text: Text) -> None:
         lines = [line.translate(None, BRACKETS) for line in text.squeezed]
+        self.searched = 0
         self.lines, self.data = lines, b"".join(lines)
         ends = list(enumerate(accumulate(map(len, lines)), 1))
         self.starts = {end - len(lines[number - 1]): number for number, end in ends if lines[number - 1]}
@@ -53,8 +55,8 @@ class _Stream:
                 return None
             opening += parts[least]
             least += 1
-        start = -1
-        while (start := self.data.find(opening, start + 1)) >= 0:
+        start, self.searched = -1, self.searched + len(self.data)
+        while self.searched < MOST_BYTES and (start := self.data.find(opening, start + 1)) >= 0:
             stop, end = start + len(opening), least
             while stop not in self.ends and end < len(parts) and self.data.startswith(parts[end], stop):
                 stop += len(parts[end])

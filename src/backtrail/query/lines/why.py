@@ -31,12 +31,12 @@ class WhyLines(NamedTuple):
 
 
 def why_these_lines(
-    db: sqlite3.Connection, named: Named, *, limit: int = 10, filters: Filters = EVERYTHING
+    db: sqlite3.Connection, named: Named, *, limit: int = 10, filters: Filters = EVERYTHING, newest: int | None = None
 ) -> WhyLines:
-    """`named` comes from `files.named_lines`."""
+    """`named` comes from `files.named_lines`. `newest` bounds the time taken, as it does for `authors.authors`."""
     target, lines, first, last = named
     turns, asked = Turns(db), range(first, last + 1)
-    found = traced(turns, target, lines, asked, follow=True)
+    found = traced(turns, target, lines, asked, follow=True, newest=newest)
     changed, tried = parts_of(turns, found, filters)
     shown = changed if len(changed) <= limit else changed[: limit > 1] + changed[len(changed) - limit + (limit > 1) :]
     unknown = spans_of([number for number in asked if number not in found.origins])
