@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from backtrail.formats.shell.syntax import Command, Group, Script, UnreadableError, parse
@@ -42,6 +43,7 @@ PURPOSES = {
 CHECKS = ("test", "typecheck", "lint", "build")
 _PLAIN = re.compile(r"\w[^|&;<>\n`$]*")
 _CHANGES_FILES = re.compile(r" (?:-[a-zA-Z]?i\b|--in-place|-delete|-exec (?!grep|cat|ls|wc|head))")
+_MESSAGES = _words("-m -am --message --body --title --notes")
 _NAME = re.compile(r"[a-z][a-z\d:_-]*")
 
 
@@ -171,7 +173,13 @@ def _outputs(stage: Command) -> list[str]:
 def _typed(stage: Command) -> str:
     reads = [each for each in stage.redirects if each.operator.startswith("<")]
     inputs = [f"< {each.target}" if each.operator == "<" and each.target.isprintable() else "<<…" for each in reads]
-    return " ".join([*stage.written, *inputs, *_outputs(stage)])
+    words = stage.written
+    if words[:1] in (["git"], ["gh"]):  # a message is for one occasion, and may run to pages
+        words = [
+            words[0],
+            *('"…"' if flag in _MESSAGES and word[0] in "\"'" else word for flag, word in pairwise(words)),
+        ]
+    return " ".join([*words, *inputs, *_outputs(stage)])
 
 
 def _setup_step(stage: Command, cwd: str) -> str:

@@ -20,6 +20,7 @@ SYNONYMS = {
     "migration": "migrate", "coverage": "cov", "publish": "release", "documentation": "docs", "open": "create",
 }  # fmt: skip
 MOST_WORDS = 12
+CANDIDATES = 300
 FADING = 30 * AGES["d"]  # a command last used this long before the newest counts for half
 VARIANTS = 2  # of one program and task, before the others have had their place
 
@@ -37,7 +38,7 @@ class Way(NamedTuple):
 class Ways(NamedTuple):
     task: str
     unmatched: list[str]  # the words that the best command lacks
-    total: int
+    more: bool
     hits: list[Way]  # best first
 
 
@@ -46,9 +47,11 @@ class _Tally(NamedTuple):
     text: str
     name: str
     words: str
+    in_name: int  # how many of the task's words are in its name
+    fit: int  # and how many are anywhere in it
     passes: int
     failures: int
-    sessions: int
+    turns: int
     latest: int | None
 
 
@@ -59,55 +62,49 @@ def how(db: sqlite3.Connection, task: str, *, limit: int = 5, filters: Filters =
         raise BacktrailError('name a tool or a task, as in `backtrail how "run the tests"`')
     forms = {word: _forms(word) for word in ([word for word in typed if word not in FILLER] or typed)[:MOST_WORDS]}
     condition, values = filters.sql()
-    sought = [form for each in forms.values() for form in each]
-    named = " OR ".join(["instr(name || words, ?)"] * len(sought))
-    sql = f"""SELECT id, text, name, words, sum(passes), sum(failures), count(DISTINCT session),
-                     max(CASE WHEN passes THEN at END)
+    # A form holds only letters, digits and spaces, so it can stand in the statement.
+    held = " + ".join(f"({' OR '.join(f'instr({{0}}, {form!r})' for form in each)})" for each in forms.values())
+    # A word in the name comes first: `git add tests/` is no way to run the tests.
+    sql = f"""SELECT id, text, name, words, {held.format("name")} AS in_name, {held.format("words")} AS fit,
+                     sum(passes) AS passed, sum(failures), count(*), max(CASE WHEN passes THEN at END) AS latest
               FROM command CROSS JOIN run ON run.command = id CROSS JOIN place USING (turn)
-              WHERE ({named}) AND {condition} GROUP BY id HAVING sum(passes)"""
-    tallies = [_Tally(*row) for row in db.execute(sql, (*sought, *values))]
-    best, unmatched = _best(tallies, forms)
+              WHERE 2 * fit >= {len(forms)} AND {condition} GROUP BY id HAVING passed
+              ORDER BY in_name > 0 DESC, fit DESC, passed DESC, latest DESC LIMIT {CANDIDATES}"""
+    best = _best([_Tally(*row) for row in db.execute(sql, values)])
+    found = best[0].words if best else ""
+    unmatched = [word for word, each in forms.items() if not any(form in found for form in each)]
     turns, hits = Turns(db), []
-    sql = f"""SELECT head FROM run CROSS JOIN place USING (turn) WHERE command = ? AND passes AND place.at IS ?
-              AND {condition} LIMIT 1"""
+    sql = f"""SELECT head, count(DISTINCT session), max((passes > 0) * (1 + coalesce(at, 0)))
+              FROM run CROSS JOIN place USING (turn) WHERE command = ? AND {condition}"""
     for each in best[:limit]:
-        citation = turns.cite(db.execute(sql, (each.id, each.latest, *values)).fetchone()[0])
-        runs = each.passes + each.failures
-        hits.append(
-            Way(citation, each.text, runs, each.failures, each.sessions, each.latest, is_destructive(each.text))
-        )
-    return Ways(task, unmatched, len(best), hits)
+        head, sessions, _ = db.execute(sql, (each.id, *values)).fetchone()
+        use = each.passes + each.failures, each.failures, sessions, each.latest
+        hits.append(Way(turns.cite(head), each.text, *use, is_destructive(each.text)))
+    return Ways(task, unmatched, len(best) > limit, hits)
 
 
 def _forms(word: str) -> list[str]:
     """What to look for in a spaced list of words."""
     stem = re.sub(r"(?<=\w{3})(?:(?<=t)t?ing|ing|(?<!s)s)$", "", re.sub(r"ies$", "y", word))
-    return [f" {form} " for form in dict.fromkeys([word, stem, f"{stem}s", f"{stem}e", SYNONYMS.get(stem, stem)])]
+    other = f"{stem}e" if word.endswith("ing") else f"{stem}s"
+    return [f" {form} " for form in dict.fromkeys([stem, word, other, SYNONYMS.get(stem, stem)])]
 
 
-def _best(tallies: list[_Tally], forms: dict[str, list[str]]) -> tuple[list[_Tally], list[str]]:
-    """Those that have most of the words, by use and recency, and the words that they lack."""
-
-    def held(text: str) -> list[str]:
-        return [word for word, each in forms.items() if any(form in text for form in each)]
-
-    in_name = {name: len(held(name)) for name in {tally.name for tally in tallies}}
-    # `git add tests/` is no way to run the tests.
-    tallies = [tally for tally in tallies if in_name[tally.name]] or tallies
-    fits = [len(forms) if in_name[each.name] == len(forms) else len(held(each.name + each.words)) for each in tallies]
-    if not tallies or 2 * (most := max(fits)) < len(forms):
-        return [], list(forms)
+def _best(tallies: list[_Tally]) -> list[_Tally]:
+    """Those that fit as well as the first, by use and recency."""
+    if not tallies:
+        return []
+    tallies = [each for each in tallies if (each.in_name > 0, each.fit) == (tallies[0].in_name > 0, tallies[0].fit)]
     newest = max(tally.latest or 0 for tally in tallies)
 
     def worth(tally: _Tally) -> float:
-        use = (tally.sessions + tally.passes**0.5) * (tally.passes / (tally.passes + tally.failures)) ** 0.5
-        return float(use * (1 + in_name[tally.name]) / (1 + (newest - (tally.latest or 0)) / FADING))
+        use = (tally.turns + tally.passes**0.5) * (tally.passes / (tally.passes + tally.failures)) ** 0.5
+        return float(use * (1 + tally.in_name) / (1 + (newest - (tally.latest or 0)) / FADING))
 
-    fitting = (tally for tally, fit in zip(tallies, fits, strict=True) if fit == most)
     seen: dict[str, int] = {}
     first: list[_Tally] = []
     rest: list[_Tally] = []
-    for tally in sorted(fitting, key=lambda tally: (-worth(tally), tally.text)):
+    for tally in sorted(tallies, key=lambda tally: (-worth(tally), tally.text)):
         seen[tally.name] = seen.get(tally.name, 0) + 1
         (first if seen[tally.name] <= VARIANTS else rest).append(tally)
-    return first + rest, [word for word in forms if word not in held(first[0].name + first[0].words)]
+    return first + rest

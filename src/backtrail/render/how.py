@@ -18,5 +18,5 @@ def how_lines(ways: Ways, page: Page, *, everywhere: bool = False) -> Iterator[L
         runs = count(way.runs, "run") + f" ({way.failures:,} failed)" * bool(way.failures)
         use = f"    {runs} in {count(way.sessions, 'session')}, last {when(way.latest, day_only=True)}"
         yield spread([(DIM, use)], (CYAN, way.citation.reference), page)
-    if left_out := ways.total - len(ways.hits):
-        yield [(DIM, f"{left_out:,} more; add a word{'' if page.for_agent else ', or raise --limit'}.")]
+    if ways.more:
+        yield [(DIM, f"There are more; add a word{'' if page.for_agent else ', or raise --limit'}.")]

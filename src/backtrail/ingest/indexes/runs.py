@@ -10,7 +10,7 @@ from backtrail.formats.runs import run_of
 from backtrail.ingest.indexes import Index
 from backtrail.model import Turn
 
-# `name` and `words` hold lower-case words, each between spaces.
+# `name` and `words` hold lower-case words, each between spaces. `words` includes those of `name`.
 SCHEMA = """
 CREATE TABLE command (id INTEGER PRIMARY KEY, text TEXT NOT NULL UNIQUE, name TEXT NOT NULL, words TEXT NOT NULL);
 CREATE TABLE run (
@@ -52,7 +52,7 @@ def _described(job: Job) -> tuple[str, str, str]:
     # A quoted sentence, such as a commit's message, says nothing of what the command does.
     words = " ".join(word for word in job.arguments if " " not in word)
     launchers = job.text.partition(job.name.partition(" ")[0])[0]
-    return job.text, _spaced(f"{job.name} {job.purpose}"), _spaced(f"{launchers} {words}")
+    return job.text, _spaced(f"{job.name} {job.purpose}"), _spaced(f"{job.name} {job.purpose} {launchers} {words}")
 
 
 def _spaced(text: str) -> str:
@@ -79,4 +79,4 @@ def delete(db: sqlite3.Connection, turn: int, rows: Rows) -> None:
     db.executemany("DELETE FROM fault WHERE key = ? AND turn = ?", [(key(mark), turn) for mark in marks])
 
 
-INDEX = Index(SCHEMA, derive, insert, delete, revision=3)
+INDEX = Index(SCHEMA, derive, insert, delete, revision=4)
