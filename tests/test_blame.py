@@ -146,6 +146,23 @@ def test_what_an_agent_deleted_elsewhere_was_not_moved_here(work):
     assert work.authors("sums.py") == [None] * 4
 
 
+def test_code_that_an_agent_copied_on_another_branch_was_not_moved_here(home, monkeypatch):
+    monkeypatch.setenv("GIT_COMMITTER_DATE", "2026-02-01T09:00:00Z")
+    work = Work(home)
+    work.put("cart.py", CART)
+    work.commit()
+    work.agent("Try a variant").write("variant.py", CART).save()
+    (home.project / "variant.py").unlink()
+    assert work.authors("cart.py") == [None] * 4
+
+
+def test_a_plan_that_showed_the_code_did_not_write_it(home):
+    work = Work(home)
+    work.agent("Plan").write("plan.md", CART).save()
+    (home.project / "plan.md").rename(home.project / "cart.py")
+    assert work.authors("cart.py") == [None] * 4
+
+
 def test_another_repositorys_code_is_never_the_source(home, work):
     work.put("cart.py", BY_HAND)
     other = home.write("other/sums.py", CART)

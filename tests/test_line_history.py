@@ -96,6 +96,19 @@ def test_history_follows_moved_and_rewrapped_lines(home, work):
     assert (hit["question"], hit["confidence"]) == ("Total", "reformatted")
 
 
+def test_turns_that_did_not_author_a_line_are_named_for_what_they_did(home):
+    work, line = Work(home), TAX.split("\n")[1]
+    work.agent("Tax").write("tax.py", TAX + BY_HAND).save()
+    work.agent("Zero").edit("tax.py", line, "    rate = RATES.get(country_code, 0)").save()
+    work.agent("Undo").edit("tax.py", "    rate = RATES.get(country_code, 0)", line).save()
+    work.agent("Tabs").edit("tax.py", TAX, TAX.replace("    ", "\t")).save()
+    work.agent("Sort").edit("tax.py", tax := TAX.replace("    ", "\t"), "").edit(
+        "tax.py", BY_HAND, BY_HAND + tax
+    ).save()
+    roles = [hit["role"] for hit in home.ask("why", "tax.py:4")["hits"]]
+    assert roles == ["wrote", "changed", "restored", "reformatted", "moved"]
+
+
 def test_the_diff_leads_to_the_history_of_what_it_alters(home, work):
     work.agent("Ship").write("ship.py", "FREE_SHIPPING_ABOVE = Money(50, 'EUR')\n").save()
     work.put("mine.py", BY_HAND)

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from backtrail.machine import Machine
 from backtrail.query.lines.edits import NEVER, Edit, edits_of
 from backtrail.query.lines.moves import Moves
 from backtrail.query.lines.text import Text
@@ -30,18 +31,20 @@ def authors(
     asked: Sequence[int] | None = None,
     *,
     newest: int | None = None,
+    machine: Machine | None = None,
 ) -> list[Written]:
     """The ranges of `lines`, a text of the target, that a recorded edit wrote. `asked` narrows it to those numbers.
 
     With `newest`, only that many of the file's latest turns are looked at and nothing is sought in other files, so the
     time taken does not grow with the history. Older, moved, rewrapped and masked lines are then in no range.
+    With `machine`, git is asked whether lines that seem to have been moved here were here already.
     """
     asked = range(1, len(lines) + 1) if asked is None else asked
-    origins = traced(turns, target, lines, asked, newest=newest).origins
+    origins = traced(turns, target, lines, asked, newest=newest, machine=machine).origins
     return ranges_of(turns.db, {number: origins[number] for number in asked if number in origins})
 
 
-def traced(
+def traced(  # noqa: PLR0913
     turns: Turns,
     target: Target,
     lines: list[str],
@@ -49,6 +52,7 @@ def traced(
     *,
     follow: bool = False,
     newest: int | None = None,
+    machine: Machine | None = None,
     before: int = NEVER,
 ) -> Trace:
     """All that is known of the lines. Those not asked about are traced too, since a line is known by its neighbours."""
@@ -57,7 +61,7 @@ def traced(
     if newest is not None:
         return trace(turns, Text(lines), edits.hunks, asked, followed, rewrap=False)
     found = trace(turns, comparable(lines, edits.hunks), edits.hunks, range(1, len(lines) + 1), followed)
-    Moves(turns, target, found, set(asked)).follow(edits)
+    Moves(turns, target, found, set(asked), machine).follow(edits)
     return found
 
 

@@ -48,7 +48,7 @@ class _Citing(Turns):
 
 def blame(db: sqlite3.Connection, named: Named, *, limit: int = 5) -> Blame:
     """`named` comes from `files.named_lines`. `limit` is for `discussed`."""
-    target, lines, first, last = named
+    target, lines, first, last, machine = named
     turns, cite = Turns(db), _Citing(db).cite
 
     @cache
@@ -58,9 +58,10 @@ def blame(db: sqlite3.Connection, named: Named, *, limit: int = 5) -> Blame:
         asked_before, proposal = reasons.background(turns, head) if reply else (None, None)
         return citation, asked_before, proposal
 
+    written = authors(turns, target, lines, range(first, last + 1), machine=machine)
     ranges = [
         Range(start, end, confidence, source, edit.turn != head, *described(head))
-        for start, end, confidence, source, head, edit in authors(turns, target, lines, range(first, last + 1))
+        for start, end, confidence, source, head, edit in written
     ]
     talks = _discussions(db, target)
     attributed = sum(each.end - each.start + 1 for each in ranges)

@@ -11,7 +11,9 @@ from backtrail.query.hits import Act, Hit, hit_of
 from backtrail.query.lines.claims import KEPT, REPLACED, SMALL_BLOCK, TRIED, WROTE, Claim, forerunners
 from backtrail.query.lines.spans import spans_of
 from backtrail.query.lines.tracing import Confidence, Trace
+from backtrail.query.project import Project
 from backtrail.query.turns import Turns
+from backtrail.query.why import _commit
 from backtrail.store.line_keys import WHOLE
 
 CONTEXT = 2
@@ -77,7 +79,7 @@ def _effective(turns: Turns, found: Trace, claim: Claim) -> Claim:
     return claim
 
 
-def change_of(turns: Turns, found: Trace, part: Part) -> Change:
+def change_of(turns: Turns, project: Project | None, found: Trace, part: Part) -> Change:
     claims = part.claims
     acts: list[Act] = []
     excerpts: list[tuple[str, bool]] = []
@@ -94,8 +96,9 @@ def change_of(turns: Turns, found: Trace, part: Part) -> Change:
     edits = {claim.edit for claim in claims}
     current = [origin for number in lines if (origin := found.origins.get(number)) and origin.edit in edits]
     act, excerpts = acts[-1], excerpts[1 : MOST_HUNK_LINES + 1]
+    commit = _commit(project, part.session, act) if project and act.changed else None
     return Change(
-        hit_of(turns, part.head, acts[::-1])._replace(added=added, removed=removed),
+        hit_of(turns, part.head, acts[::-1])._replace(added=added, removed=removed, commit=commit),
         _role(turns, found, claims, author=bool(current)),
         spans_of(lines),
         claims[0].kind != TRIED and any(mark > 0 for claim in claims for mark in claim.marks),

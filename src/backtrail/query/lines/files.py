@@ -18,6 +18,7 @@ class Named(NamedTuple):
     lines: list[str]
     first: int
     last: int
+    machine: Machine | None = None  # to ask git, where it can rule out a move
 
 
 def named_lines(
@@ -26,13 +27,13 @@ def named_lines(
     target = one_file(db, machine, path, everywhere=everywhere)
     lines = read_lines(target.name)
     if not span:
-        return Named(target, lines, 1, len(lines))
+        return Named(target, lines, 1, len(lines), machine)
     first, last = span
     if not 1 <= first <= last:
         raise BacktrailError(f"{first}-{last} is not a range of lines; they count from 1, the lower first")
     if first > len(lines):
         raise BacktrailError(f"line {first} is past the end of {path}, which has {len(lines)}")
-    return Named(target, lines, first, min(last, len(lines)))
+    return Named(target, lines, first, min(last, len(lines)), machine)
 
 
 def one_file(db: sqlite3.Connection, machine: Machine, path: str, *, everywhere: bool = False) -> Target:

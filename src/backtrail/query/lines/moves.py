@@ -6,9 +6,10 @@ from itertools import islice
 from posixpath import splitext
 
 from backtrail.errors import BacktrailError
+from backtrail.machine import Machine
 from backtrail.paths import parent_of
 from backtrail.query.lines.edits import Edit, Edits, edits_of, unpacked
-from backtrail.query.lines.files import read_lines
+from backtrail.query.lines.files import lines_in, read_lines
 from backtrail.query.lines.matching import A_PASSAGE, ENOUGH, PLENTY
 from backtrail.query.lines.spans import spans_of
 from backtrail.query.lines.text import Text
@@ -26,7 +27,9 @@ COMMONPLACE = 3  # a line that was written in this many files is an idiom, and s
 class Moves:
     """Gives the moved lines in a trace to the edit that wrote them in their first file."""
 
-    def __init__(self, turns: Turns, target: Target, found: Trace, asked: set[int]) -> None:
+    def __init__(self, turns: Turns, target: Target, found: Trace, asked: set[int], machine: Machine | None) -> None:
+        self.machine = machine
+        self.committed: dict[int, set[int]] = {}  # the file's keys at some times
         self.turns, self.target, self.found, self.asked, self.text = turns, target, found, asked, found.text
 
     def follow(self, edits: Edits) -> None:
@@ -73,9 +76,19 @@ class Moves:
                 continue
             there = self._trace(older, [number for number in unknown if number not in self.found.origins])
             for run in _runs(sorted(there.origins)):
-                left = self._weight(number for number in run if keys[number - 1] in gone)
-                if left >= (A_UNIT if _is_unit(self.text.lines, run) else A_PASSAGE) and 3 * left > self._weight(run):
+                left = [number for number in run if keys[number - 1] in gone]
+                needed = max(A_UNIT if _is_unit(self.text.lines, run) else A_PASSAGE, self._weight(run) / 3)
+                if self._weight(left) >= needed and not self._here_before(left, there.origins[left[0]].edit.at):
                     self._adopt(other, there, run)
+
+    def _here_before(self, lines: list[int], at: int) -> bool:
+        """Whether they were committed here by then. If so the other file was the copy, on some other branch."""
+        path = self.target.project and self.target.project.relative(self.target.name)
+        if not (self.machine and path and at):
+            return False
+        if at not in self.committed:
+            self.committed[at] = _committed(self.machine, self.target.name, path, at)
+        return 2 * sum(self.text.numbers[number - 1] in self.committed[at] for number in lines) > len(lines)
 
     def _holders(self, sought: set[int]) -> list[tuple[str, set[int]]]:
         """The project's other files whose edits hold most of these keys, each with those that it holds."""
@@ -130,6 +143,17 @@ def _is_unit(lines: list[str], run: range) -> bool:
     first, *rest = [*depths(lines[run.start - 1 : run.stop - 1])] or [0]
     following = next(depths(islice(lines, run.stop - 1, None)), 0)
     return following <= first and (not first or all(depth > first for depth in rest))
+
+
+def _committed(machine: Machine, file: str, path: str, at: int) -> set[int]:
+    from backtrail.git import Git, GitError
+
+    try:
+        git = Git(machine, parent_of(file))
+        commit = git.run("rev-list", "-1", f"--min-age={at // 1000}", "HEAD", "--", path).strip()
+        return set(Text(lines_in(git.run("cat-file", "blob", f"{commit}:{path}") if commit else "")).numbers)
+    except GitError:
+        return set()
 
 
 def _present(path: str) -> set[int]:

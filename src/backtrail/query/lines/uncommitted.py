@@ -13,7 +13,7 @@ from backtrail.query.lines.changes import Change, Part, change_of, parts_of
 from backtrail.query.lines.files import LARGEST, lines_in
 from backtrail.query.lines.tracing import Trace
 from backtrail.query.lines.why import EVIDENCE
-from backtrail.query.project import project_at
+from backtrail.query.project import Project, project_at
 from backtrail.query.targets import target_in
 from backtrail.query.turns import Turns
 
@@ -55,21 +55,21 @@ def why_diff(
             continue
         lines = lines_in(text)
         asked = [number for number in _removed(git, head, old, new) if number <= len(lines)]
-        found = traced(turns, target, lines, asked, follow=True, before=committed)
+        found = traced(turns, target, lines, asked, follow=True, before=committed, machine=machine)
         attributed += len(found.origins.keys() & asked)
         for cases, parts in zip((changed, tried), parts_of(turns, found, filters), strict=True):
             for part in parts:
                 cases.setdefault(part.head, []).append((old, found, part))
     sessions = len({case[0][2].session for case in changed.values()})
-    hits, attempts = (_described(turns, list(cases.values()), limit) for cases in (changed, tried))
+    hits, attempts = (_described(turns, project, list(cases.values()), limit) for cases in (changed, tried))
     return WhyDiff(head, files, total, attributed, len(changed), sessions, len(tried), EVIDENCE, hits, attempts)
 
 
-def _described(turns: Turns, cases: list[Case], limit: int) -> list[Change]:
+def _described(turns: Turns, project: Project, cases: list[Case], limit: int) -> list[Change]:
     changes = []
     for case in sorted(cases, key=lambda case: (case[0][2].at, case[0][2].head), reverse=True)[:limit]:
         case.sort(key=lambda each: -sum(bool(mark) for claim in each[2].claims for mark in claim.marks))
-        change = change_of(turns, *case[0][1:])
+        change = change_of(turns, project, *case[0][1:])
         changes.append(change._replace(hit=change.hit._replace(files=[path for path, *_ in case])))
     return changes
 

@@ -34,9 +34,9 @@ def why_these_lines(
     db: sqlite3.Connection, named: Named, *, limit: int = 10, filters: Filters = EVERYTHING, newest: int | None = None
 ) -> WhyLines:
     """`named` comes from `files.named_lines`. `newest` bounds the time taken, as it does for `authors.authors`."""
-    target, lines, first, last = named
+    target, lines, first, last, machine = named
     turns, asked = Turns(db), range(first, last + 1)
-    found = traced(turns, target, lines, asked, follow=True, newest=newest)
+    found = traced(turns, target, lines, asked, follow=True, newest=newest, machine=machine)
     changed, tried = parts_of(turns, found, filters)
     shown = changed if len(changed) <= limit else changed[: limit > 1] + changed[len(changed) - limit + (limit > 1) :]
     unknown = spans_of([number for number in asked if number not in found.origins])
@@ -52,6 +52,6 @@ def why_these_lines(
         EVIDENCE,
         [],
         [(start, end) for start, end in unknown if not changed or any(map(str.strip, lines[start - 1 : end]))],
-        [change_of(turns, found, part) for part in shown],
-        [change_of(turns, found, part) for part in tried[max(len(tried) - limit, 0) :]],
+        [change_of(turns, target.project, found, part) for part in shown],
+        [change_of(turns, target.project, found, part) for part in tried[max(len(tried) - limit, 0) :]],
     )
