@@ -13,16 +13,23 @@ if TYPE_CHECKING:
 
 
 class History:
-    """Pass `db` to the functions in `backtrail.query`. Use it from one thread."""
+    """Pass `db` to the functions in `backtrail.query`. Use it from one thread.
+
+    A damaged archive raises `sqlite3.DatabaseError`: close it, call `ingest.recovery.recover`, and open it again.
+    """
 
     def __init__(self, machine: Machine | None = None) -> None:
         self.machine = machine or Machine()
         self.db = connect(self.machine.store)
-        if not is_prepared(self.db):
-            with WriterLock(self.machine.store):
-                self._prepare()
-        if chosen := self.machine.environ.get("BACKTRAIL_STORES"):
-            self._check_stores({name.strip() for name in chosen.split(",")})
+        try:
+            if not is_prepared(self.db):
+                with WriterLock(self.machine.store):
+                    self._prepare()
+            if chosen := self.machine.environ.get("BACKTRAIL_STORES"):
+                self._check_stores({name.strip() for name in chosen.split(",")})
+        except BaseException:
+            self.close()
+            raise
 
     def refresh(self, *, wait: bool = True, progress: Progress | None = None) -> int:
         """Read the logs that have changed, and return how many there were.
@@ -36,11 +43,13 @@ class History:
         if not stale:
             return 0
         from backtrail.ingest.refresh import refresh
+        from backtrail.ingest.scrubbing import scrub_if_owed
 
         with WriterLock(self.machine.store, wait=wait):
             if self._version() != version:
                 self._prepare()
                 stale = staleness(self.db, self.machine)
+            scrub_if_owed(self.db, self.machine.store)
             return refresh(self.db, self.machine, stale, progress)
 
     def look_again(self, *, full: bool = False) -> None:
@@ -64,10 +73,20 @@ class History:
         self.close()
 
     def _prepare(self) -> None:
-        if not is_prepared(self.db):
-            from backtrail.ingest.derived import prepare
+        if is_prepared(self.db):
+            return
+        from backtrail.ingest.derived import derive
+        from backtrail.ingest.remasking import remask
+        from backtrail.ingest.scrubbing import scrub_if_owed, spilling
+        from backtrail.store.versions import checked_format
 
-            prepare(self.db)
+        db, folder = self.db, self.machine.store
+        checked_format(db, folder)  # a newer program may have migrated it since it was opened
+        with spilling(db), db:
+            db.execute("BEGIN IMMEDIATE")
+            remask(db, folder)
+            derive(db)
+        scrub_if_owed(db, folder)
 
     def _check_stores(self, chosen: set[str]) -> None:
         """An unknown id stops a command even if it would not refresh."""

@@ -10,9 +10,11 @@ from queue import SimpleQueue
 from backtrail.errors import BacktrailError
 from backtrail.history import History
 from backtrail.machine import Machine
+from backtrail.store.damage import may_be_damage
 from backtrail.store.database import connect, is_prepared
 
 PATIENCE = 1.0  # seconds that an answer waits for a refresh
+MENDING = "The archive is being checked for damage and mended. Ask again shortly."
 
 
 class Keeper:
@@ -20,6 +22,11 @@ class Keeper:
         self.machine = machine
         self.requests: SimpleQueue[Future[None]] = SimpleQueue()
         self.share_read: float | None = None  # during a long refresh
+        self.reading = threading.Lock()  # recovery reads the file itself, which would drop a query's locks on it
+        self.mending = False
+        self.suspicion: str | None = None  # an error of a query's, for which the archive is to be examined
+        self.cleared: str | None = None  # one for which it was, and proved sound
+        self.news: str | None = None  # of damage, until an answer has carried it
         # A daemon, so that the server ends with its client; indexing is safe to cut short.
         threading.Thread(target=self._serve, daemon=True).start()
         self.requests.put(Future())
@@ -28,11 +35,24 @@ class Keeper:
     def current(self) -> Iterator[tuple[sqlite3.Connection, str | None]]:
         """One unchanging view of the archive, and a caveat if it is not up to date."""
         caveat = self._refresh()
-        with closing(connect(self.machine.store)) as db:
-            db.execute("BEGIN")
-            if not is_prepared(db):
-                raise BacktrailError(caveat or "the index is being rebuilt; ask again in a moment")
-            yield db, caveat
+        if self.mending:
+            raise BacktrailError(MENDING)
+        try:
+            with self.reading, closing(connect(self.machine.store)) as db:
+                db.execute("BEGIN")
+                if not is_prepared(db):
+                    raise BacktrailError(caveat or "the index is being rebuilt. Ask again shortly.")  # noqa: TRY301
+                news = self.news
+                yield db, " ".join(filter(None, [news, caveat])) or None
+                self.news = None if self.news is news else self.news
+        except Exception as error:
+            if not may_be_damage(error) or self.cleared == repr(error):
+                raise
+            self.suspicion = repr(error)
+            self._refresh()
+            if self.cleared == repr(error):
+                raise
+            raise BacktrailError(MENDING) from error
 
     def _refresh(self) -> str | None:
         request: Future[None] = Future()
@@ -42,7 +62,7 @@ class Keeper:
         except TimeoutError:
             done = f" ({self.share_read:.0%} read)" if self.share_read else ""
             return f"This answer is partial: logs are still being indexed{done}. Ask again shortly."
-        except (BacktrailError, OSError, sqlite3.Error) as error:
+        except Exception as error:  # noqa: BLE001 - the archive as it is can still answer
             return f"This answer may be out of date, because indexing failed: {error}"
         return None
 
@@ -52,8 +72,7 @@ class Keeper:
             while not self.requests.empty():
                 waiting.append(self.requests.get())
             try:
-                with History(self.machine) as history:
-                    history.refresh(progress=self._note)
+                self._update()
             except Exception as error:  # noqa: BLE001 - handed to those who wait
                 for request in waiting:
                     request.set_exception(error)
@@ -61,6 +80,34 @@ class Keeper:
                 for request in waiting:
                     request.set_result(None)
             self.share_read = None
+
+    def _update(self) -> None:
+        if suspicion := self.suspicion:
+            self.suspicion = None
+            self._mend(suspicion)
+        try:
+            self._read_logs()
+        except Exception as error:
+            if not may_be_damage(error) or self.cleared == repr(error):
+                raise
+            self._mend(repr(error))
+            self._read_logs()
+
+    def _read_logs(self) -> None:
+        with History(self.machine) as history:
+            history.refresh(progress=self._note)
+
+    def _mend(self, symptom: str) -> None:
+        from backtrail.ingest.recovery import recover
+
+        self.mending = True
+        try:
+            with self.reading:
+                recovery = recover(self.machine)
+        finally:
+            self.mending = False
+        self.cleared = None if recovery else symptom
+        self.news = recovery.notice() if recovery else self.news
 
     def _note(self, done: int, total: int) -> None:
         self.share_read = done / total

@@ -1,5 +1,7 @@
 """The command line. Exit codes are set here and nowhere else."""
 
+from __future__ import annotations
+
 import os
 import sqlite3
 import sys
@@ -8,6 +10,16 @@ from backtrail.cli.app import App
 from backtrail.cli.options import parse
 from backtrail.errors import BacktrailError
 from backtrail.machine import Machine
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from backtrail.cli.options import Args
+
+    Command = Callable[[Args, App], int | None]
+
+REPORTS = ("status", "doctor")
 
 
 def main(argv: list[str] | None = None, machine: Machine | None = None) -> int:
@@ -25,7 +37,9 @@ def main(argv: list[str] | None = None, machine: Machine | None = None) -> int:
     try:
         command, args = parse(argv)
         app = App(args, machine)
-        code = command.run(args, app) or 0
+        code = _run(command.run, app)
+        if argv[0] in REPORTS:
+            _remind(app)
         sys.stdout.flush()
     except SystemExit as ended:  # argparse, after help or a wrong call
         return int(ended.code or 0)
@@ -43,6 +57,37 @@ def main(argv: list[str] | None = None, machine: Machine | None = None) -> int:
     finally:
         if app:
             app.close()
+
+
+def _run(run: Command, app: App) -> int:
+    """Run a command, and once more if what stopped it can be mended or done without."""
+    try:
+        return run(app.args, app) or 0
+    except Exception as error:
+        from backtrail.store.damage import is_unwritable, may_be_damage
+
+        app.close()
+        if is_unwritable(error) and getattr(app.args, "no_refresh", None) is False and not vars(app.args).get("fresh"):
+            app.args.no_refresh = True
+            code = run(app.args, app) or 0
+            App.notice(f"backtrail: this answer may be out of date. Indexing failed: {_explain(error)}")
+            return code
+        if not may_be_damage(error):
+            raise
+        from backtrail.cli.mending import mend
+
+        # If SQLite complained of an archive that proves sound, another process has mended it meanwhile.
+        if not mend(app) and not isinstance(error, sqlite3.Error):
+            raise
+    return run(app.args, app) or 0
+
+
+def _remind(app: App) -> None:
+    """Damage may have been mended by a server or a hook, whose notice nobody read."""
+    from backtrail.store.files import set_aside
+
+    for path in set_aside(app.machine.store):
+        App.notice(f"backtrail: a damaged archive was set aside as {path}; delete it when you no longer need it")
 
 
 def script() -> None:

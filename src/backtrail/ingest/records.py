@@ -38,6 +38,7 @@ class TurnRecord(NamedTuple):
     weight: int  # how many events it holds: a shorter copy never replaces a longer one
     body: bytes
     rows: list[Any]  # for each index, in order
+    gist: int
 
 
 def mark(*parts: object) -> int:
@@ -47,6 +48,17 @@ def mark(*parts: object) -> int:
 
 def session_mark(agent: str, name: str) -> int:
     return mark("session", agent, name)
+
+
+def title_mark(agent: str, name: str) -> int:
+    """Forgotten with any of a session's turns, since a title is made from them."""
+    return mark("title", agent, name)
+
+
+def gist_of(turn: Turn) -> int:
+    """Knows a turn by its stored text alone, for when its marks are lost or a copy has others."""
+    opening = [each.text if isinstance(each, Speech) else each.name for each in turn.steps[: 1 if turn.at else None]]
+    return mark("gist", turn.at, turn.cwd, turn.question, *opening)
 
 
 def masked_session(session: SessionRecord) -> SessionRecord:
@@ -62,11 +74,12 @@ def storable(name: str) -> str:
 
 def turn_record(sighting: Sighting, weight: int, turn: Turn) -> TurnRecord:
     """The one door in: nothing of a turn is stored except through here."""
-    turn = _masked(turn)
-    return TurnRecord(sighting, weight, bodies.pack(turn), [index.derive(turn) for index in all_indexes().values()])
+    turn = masked_turn(turn)
+    rows = [index.derive(turn) for index in all_indexes().values()]
+    return TurnRecord(sighting, weight, bodies.pack(turn), rows, gist_of(turn))
 
 
-def _masked(turn: Turn) -> Turn:
+def masked_turn(turn: Turn, *, clipped: bool = False) -> Turn:
     """Every text is masked in one pass. Output is clipped afterwards, or a cut could leave half a secret."""
     texts = [turn.question, turn.cwd, turn.branch, turn.model, *(turn.anchor or {}).values()]
     for step in turn.steps:
@@ -79,13 +92,14 @@ def _masked(turn: Turn) -> Turn:
     take = iter(mask_all(texts)).__next__
     question, cwd, branch, model = take(), take(), take(), take()
     anchor = {key: take() for key in turn.anchor} if turn.anchor else None
-    return Turn(question, [_refilled(step, take) for step in turn.steps], turn.at, cwd, branch, model, anchor)
+    steps = [_refilled(step, take, clipped=clipped) for step in turn.steps]
+    return Turn(question, steps, turn.at, cwd, branch, model, anchor)
 
 
-def _refilled(step: Step, take: Callable[[], str]) -> Step:
+def _refilled(step: Step, take: Callable[[], str], *, clipped: bool) -> Step:
     if isinstance(step, Speech):
         return Speech(step.kind, take(), step.at, step.subagent)
     name, command, output, objection, cwd = take(), take(), take(), take(), take()
     touches = tuple([Touch(each.op, take(), take(), take(), take(), each.via, each.outcome) for each in step.touches])
-    output = output and clip(output, failed=step.outcome != "ok")
+    output = clip(output, failed=step.outcome != "ok") if output and not clipped else output
     return Tool(name, step.outcome, touches, command, output, objection, cwd, step.at, step.subagent)

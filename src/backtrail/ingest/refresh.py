@@ -7,9 +7,11 @@ from backtrail.ingest.archive import Archive
 from backtrail.ingest.batches import WORTH_PARALLEL, cost, read_to_the_end
 from backtrail.ingest.checkouts import Checkouts
 from backtrail.ingest.exclusions import covers
+from backtrail.ingest.forgetting import without_forgotten
 from backtrail.ingest.ledger import Ledger
 from backtrail.ingest.reading import Reading, Settings
 from backtrail.ingest.records import storable
+from backtrail.ingest.rereading import Rereading
 from backtrail.machine import Machine
 from backtrail.store.freshness import Staleness
 
@@ -51,9 +53,13 @@ def refresh(db: sqlite3.Connection, machine: Machine, stale: Staleness, progress
 def _store(reading: Reading, archive: Archive, ledger: Ledger) -> None:
     rows = {session.name: row for session in reading.sessions if (row := archive.add_session(session))}
     path = storable(reading.job.path)
+    rereading = Rereading(archive, reading, rows)
+    rereading.begin()
     for turn in reading.turns:
         if session := rows.get(turn.sighting.session):
-            archive.add_turn(session, turn, path)
+            archive.add_turn(session, turn, path, rereading.reader)
+    rereading.end()
+    reading = without_forgotten(reading, archive)
     held = {turn.sighting.session for turn in reading.turns}
     ledger.note_reading(reading, [row for name, row in rows.items() if name in held])
     if exclusions := reading.job.settings.exclusions:

@@ -21,7 +21,7 @@ def pack(turn: Turn) -> bytes:
 def unpack(body: bytes) -> Turn:
     try:
         question, rows, *rest = json.loads(zstandard.decompress(body))
-    except zstandard.ZstdError as error:
+    except (zstandard.ZstdError, MemoryError, TypeError, ValueError) as error:  # a damaged frame can claim any size
         raise sqlite3.DatabaseError("a stored turn is damaged") from error
     steps: list[Step] = [
         Tool(row[1], row[2], tuple(Touch(*touch) for touch in row[3]), *row[4:]) if row[0] == TOOL else Speech(*row[1:])
@@ -31,4 +31,6 @@ def unpack(body: bytes) -> Turn:
 
 
 def load(db: sqlite3.Connection, turn: int) -> Turn:
-    return unpack(db.execute("SELECT body FROM turn WHERE id = ?", (turn,)).fetchone()[0])
+    if not (row := db.execute("SELECT body FROM turn WHERE id = ?", (turn,)).fetchone()):
+        raise sqlite3.DatabaseError("a stored turn is missing")
+    return unpack(row[0])

@@ -10,17 +10,59 @@ from backtrail.store.migrations import MIGRATIONS
 
 ARCHIVE = "archive.db"
 LOCK = "writer.lock"
+APPLICATION_ID = 0x6274726C  # "btrl"
 PACKAGE = os.path.dirname(os.path.dirname(__file__))
+SETTINGS = """
+PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY; PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 8388608
+"""
+NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)  # a full disk gives either, by which file had to grow
 
 
 def connect(folder: str, *, patience: float = 60) -> sqlite3.Connection:
     """Open the archive, creating or migrating it if need be. Statements commit at once unless in a transaction."""
-    db = sqlite3.connect(private_file(folder, ARCHIVE), timeout=patience, isolation_level=None)
+    if not os.path.exists(os.path.join(folder, ARCHIVE)):
+        from backtrail.store.versions import create
+
+        create(folder)
+    db = open_as_it_is(folder, patience)
     try:
         if format_of(db) != len(MIGRATIONS):
-            with WriterLock(folder):
-                _migrate(db, folder)
-        db.executescript("PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY")
+            from backtrail.store.versions import migrate
+
+            migrate(db, folder)
+        db.executescript(SETTINGS)
+    except BaseException:
+        db.close()
+        raise
+    return db
+
+
+def open_as_it_is(folder: str, patience: float = 60) -> sqlite3.Connection:
+    """Open the archive in whatever format it has."""
+    path = os.path.join(folder, ARCHIVE)
+    # An archive is whole before it gets its name. SQLite would take an empty one for new, and delete its log.
+    if os.path.getsize(path) < 512:
+        raise sqlite3.DatabaseError("the archive's file was cut short")
+    try:
+        return _opened(sqlite3.connect(path, timeout=patience, isolation_level=None))
+    except sqlite3.OperationalError as error:
+        if code_of(error) not in NO_ROOM:
+            raise
+        # Even a reader needs room for the index of the write-ahead log, unless it is told to keep that in memory.
+        return open_read_only(path, patience, "&readonly_shm=1")
+
+
+def open_read_only(path: str, patience: float = 60, options: str = "") -> sqlite3.Connection:
+    from urllib.parse import quote
+
+    address = f"file:{quote(os.fsencode(path))}?mode=ro{options}"
+    return _opened(sqlite3.connect(address, timeout=patience, isolation_level=None, uri=True))
+
+
+def _opened(db: sqlite3.Connection) -> sqlite3.Connection:
+    """SQLite touches no file until the first statement."""
+    try:
+        format_of(db)
     except BaseException:
         db.close()
         raise
@@ -31,21 +73,30 @@ def format_of(db: sqlite3.Connection) -> int:
     return int(db.execute("PRAGMA user_version").fetchone()[0])
 
 
+def code_of(error: BaseException) -> int:
+    """SQLite's primary result code; 0 for an error that did not come from it."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
 def private_file(folder: str, name: str) -> str:
     """The path of one of our files, which then exists and is its owner's alone."""
     path = os.path.join(folder, name)
-    # Closing any descriptor of a file drops this process's SQLite locks on it, so open only a new one.
     if not os.path.exists(path):
         os.makedirs(folder, mode=0o700, exist_ok=True)
         if not os.listdir(folder):
             os.chmod(folder, 0o700)
-        os.close(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600))
+        # Closing any descriptor of a file drops this process's SQLite locks on it, so open only a new one.
+        try:  # noqa: SIM105 - contextlib is slow to import
+            os.close(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600))
+        except FileExistsError:
+            pass
     return path
 
 
 def program_stamp() -> str:
-    """Changes with every install, after which agents and derived tables may differ."""
-    return f"{__version__} {stamp(os.path.join(PACKAGE, 'agents'))} {stamp(os.path.join(PACKAGE, 'ingest', 'indexes'))}"
+    """Changes with every install, after which agents, derived tables and masking may differ."""
+    parts = (("agents",), ("ingest", "indexes"), ("masking", "rules.py"))
+    return " ".join([__version__, *(str(stamp(os.path.join(PACKAGE, *part))) for part in parts)])
 
 
 def is_prepared(db: sqlite3.Connection) -> bool:
@@ -71,29 +122,26 @@ class WriterLock:
         self.path, self.wait = private_file(folder, LOCK), wait
 
     def __enter__(self) -> None:
+        if os.path.getsize(self.path):  # it holds nothing, so whatever is in it is damage
+            os.truncate(self.path, 0)
         # Short waits, because SQLite's sleep cannot be interrupted from the keyboard.
         self.holder = sqlite3.connect(self.path, timeout=0.2 if self.wait else 0, isolation_level=None)
-        while True:
-            try:
-                self.holder.executescript("PRAGMA journal_mode = OFF; BEGIN IMMEDIATE")
-            except sqlite3.OperationalError as error:
-                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-                    raise
+        try:
+            while not self._take():
                 if not self.wait:
-                    self.holder.close()
-                    raise BusyError("another backtrail is indexing; try again when it has finished") from None
-            else:
-                return
+                    raise BusyError("another backtrail is indexing; try again when it has finished")  # noqa: TRY301
+        except BaseException:
+            self.holder.close()
+            raise
 
     def __exit__(self, *_: object) -> None:
         self.holder.close()
 
-
-def _migrate(db: sqlite3.Connection, folder: str) -> None:
-    found = format_of(db)
-    if found > len(MIGRATIONS):
-        raise BacktrailError(f"the archive in {folder} was written by a newer backtrail; upgrade backtrail to read it")
-    if found == 0:
-        db.executescript("PRAGMA page_size = 8192; PRAGMA journal_mode = WAL")
-    for version, script in enumerate(MIGRATIONS[found:], found + 1):
-        db.executescript(f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {version}; COMMIT")
+    def _take(self) -> bool:
+        try:
+            self.holder.executescript("PRAGMA journal_mode = OFF; BEGIN IMMEDIATE")
+        except sqlite3.OperationalError as error:
+            if code_of(error) != sqlite3.SQLITE_BUSY:
+                raise
+            return False
+        return True

@@ -1,4 +1,8 @@
-"""The durable tables. The format's version is the length of this list: append to it, and never edit an entry."""
+"""The durable tables. The format's version is the length of this list: append to it, and never edit an entry.
+
+`purge` empties every table here, `forget` deletes rows by the columns named `session` and `turn`, and better masking
+rules are applied to the columns named in `ingest/remasking.py`. A new table that uses those names needs no other code.
+"""
 
 MIGRATIONS = [
     """
@@ -27,10 +31,15 @@ MIGRATIONS = [
         clock INTEGER NOT NULL,
         path TEXT,
         line INTEGER,
+        reader TEXT,  -- the revision that last found the whole turn at that path; NULL once the log holds less
         UNIQUE (turn, session)
     );
     CREATE INDEX sighting_order ON sighting (session, clock);
     CREATE TABLE forgotten (hash INTEGER PRIMARY KEY, at INTEGER NOT NULL);
+    CREATE TABLE forgetting (id INTEGER PRIMARY KEY, at INTEGER NOT NULL, sessions INTEGER NOT NULL,
+                             turns INTEGER NOT NULL);
+    CREATE TABLE extent (path_hash INTEGER PRIMARY KEY, state TEXT NOT NULL);
+    CREATE TABLE upkeep (name TEXT PRIMARY KEY, value INTEGER NOT NULL);
     CREATE TABLE derived (name TEXT PRIMARY KEY, version TEXT NOT NULL, tables TEXT NOT NULL);
 
     -- The repository that each folder held when a session's work there was indexed. Valid on any machine.

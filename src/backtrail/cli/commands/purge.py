@@ -1,8 +1,13 @@
-"""Delete the archive, or only what can be rebuilt from it."""
+"""Delete the archive, or only what can be rebuilt from it.
+
+Settings, the record of what `setup` and `install` wrote, and the hashes of what was forgotten are kept.
+"""
+
+import os
 
 from backtrail.cli.app import App
 from backtrail.cli.options import YES, Args, Option
-from backtrail.render.text import count
+from backtrail.store.database import ARCHIVE
 
 GROUP = ("archive", 7)
 EXAMPLES = ["purge --cache", "purge --yes"]
@@ -10,15 +15,24 @@ OPTIONS = [Option("--cache", "keep every turn, and drop only the tables derived 
 
 
 def run(args: Args, app: App) -> None:
+    from backtrail.cli.mending import mend
+    from backtrail.ingest.holdings import losses
     from backtrail.ingest.purging import drop_derived, purge
-    from backtrail.query.status import note_count, only_here
+    from backtrail.render.forget import loss_warning
+    from backtrail.store import files
 
+    folder = app.machine.store
+    if not any([os.path.exists(os.path.join(folder, ARCHIVE)), *files.copies(folder)]):
+        app.print(["There is no archive to purge."])
+        return
+    if args.cache or not args.yes:
+        mend(app)  # so that the warning is true, and --cache is the remedy for damage that no query has met
+    db = app.history.db
     if args.cache:
-        drop_derived(app.history.db, app.machine.store)
+        drop_derived(db, folder)
         app.print(["Dropped the derived tables. Every turn is kept, and the next query rebuilds them."])
         return
-    kept = {"session": len(only_here(app.history.db)), "note": note_count(app.history.db)}
-    if losses := [count(number, noun) for noun, number in kept.items() if number]:
-        app.confirm(f"The archive holds the only copy of {' and '.join(losses)}.")
-    purge(app.history.db, app.machine.store)
+    if not args.yes and (warning := loss_warning(losses(db, app.machine))):
+        app.confirm(warning)
+    purge(db, folder)
     app.print(["Emptied the archive. The agents' own logs are untouched, and the next query reads them again."])

@@ -1,0 +1,91 @@
+"""Remove sessions or old turns for good, and never index them again.
+
+Given together, --session, --project and --before narrow each other. The agents' own logs are untouched.
+"""
+
+from backtrail.cli.app import App
+from backtrail.cli.options import JSON, YES, Args, Option
+from backtrail.errors import BacktrailError, NotFoundError
+
+GROUP = ("archive", 6)
+EXAMPLES = [
+    "forget --session 3f2a9c1e",
+    "forget --project ~/work/client --dry-run",
+    "forget --before 1y",
+    "forget --undo 2",
+]
+OPTIONS = [
+    Option("number", "with --undo, an entry of --list; the latest by default", value="N", number=True, optional=True),
+    Option("--session", "this session, with its sub-agents; its id, or the start of it", value="ID"),
+    Option("--project", "the sessions in this folder, or in one of this name", value="DIR"),
+    Option("--before", "the turns before this date (2026-03-01) or age (90d, 1y)", value="WHEN"),
+    Option("--dry-run", "only show what would go"),
+    Option("--list", "show when something was forgotten, and how much"),
+    Option("--undo", "index again what was forgotten, if its logs still exist"),
+    YES,
+    JSON,
+]
+
+
+def run(args: Args, app: App) -> None:
+    from backtrail.query.forgetting import forgettings
+    from backtrail.render.forget import forgettings_lines
+
+    given = [value for value in (args.session, args.project, args.before) if value is not None]
+    if "" in given:
+        raise BacktrailError("an empty value would choose everything; give one, or use `backtrail purge`")
+    if bool(given) + args.list + args.undo != 1 or (args.number is not None and not args.undo):
+        raise BacktrailError("give --session, --project or --before; or else --list, or --undo with its number")
+    if args.undo and args.dry_run:
+        raise BacktrailError("--undo removes nothing, and has no --dry-run")
+    if args.list:
+        app.answer(forgettings(app.history.db), forgettings_lines)
+    elif args.undo:
+        _undo(args, app)
+    else:
+        _forget(args, app)
+
+
+def _forget(args: Args, app: App) -> None:
+    from backtrail.cli.mending import mend
+    from backtrail.ingest.forgetting import Choice, forget
+    from backtrail.ingest.holdings import losses
+    from backtrail.query.filters import parse_filters, parse_time
+    from backtrail.query.forgetting import select
+    from backtrail.query.turns import split_reference
+    from backtrail.render.forget import Forgot, forgot_lines, loss_warning
+    from backtrail.store.database import WriterLock
+
+    if args.session and split_reference(args.session)[1] is not None:
+        raise BacktrailError("--session takes a whole session; leave out the # and the turn's number")
+    until = parse_time(args.before, app.machine.now()) if args.before else None
+    filters = parse_filters(app.machine, None, args.project)._replace(until=until)
+    if not args.dry_run:
+        mend(app)  # damage met halfway would set aside a copy of what is to go
+    db = app.current()
+    chosen = select(db, args.session, filters)
+    lost = losses(db, app.machine, chosen.turn_ids)
+    db.commit()
+    if (chosen.turn_ids or chosen.session_ids) and not args.dry_run:
+        if warning := loss_warning(lost):
+            app.confirm(warning)
+        with WriterLock(app.machine.store):
+            chosen = select(db, args.session, filters)  # others may have written while the question stood
+            forget(db, app.machine, Choice(chosen.turn_ids, chosen.session_ids))
+    app.answer(Forgot(args.dry_run, sum(each.turns for each in chosen.sessions), chosen.sessions, lost), forgot_lines)
+
+
+def _undo(args: Args, app: App) -> None:
+    from backtrail.ingest.forgetting import lift_ban
+    from backtrail.query.forgetting import forgettings
+    from backtrail.render.forget import Restored, restored_lines
+
+    db = app.history.db
+    if not (entries := [each for each in forgettings(db).forgotten if args.number in (None, each.id)]):
+        raise NotFoundError("there is no such entry to undo; `backtrail forget --list` shows them")
+    app.refresh()
+    stored = "SELECT count(*) FROM place WHERE head = turn"
+    [(before,)] = db.execute(stored).fetchall()
+    lift_ban(db, app.machine, entries[-1].at)
+    app.refresh()
+    app.answer(Restored(db.execute(stored).fetchone()[0] - before, entries[-1].turns), restored_lines)

@@ -1,0 +1,16 @@
+"""List which logs hold which kinds of credential, never the values."""
+
+from backtrail.cli.app import App
+from backtrail.cli.options import FILTERS, READING, Args, limit
+
+GROUP = ("archive", 5)
+EXAMPLES = ["secrets", "secrets --since 30d --json"]
+OPTIONS = [limit(50), *FILTERS, *READING]
+
+
+def run(args: Args, app: App) -> None:
+    from backtrail.query.secrets import secrets
+    from backtrail.render.secrets import secrets_lines
+
+    filters = app.filters
+    app.answer(secrets(app.current(), limit=args.limit, filters=filters), secrets_lines)

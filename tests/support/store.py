@@ -1,0 +1,51 @@
+"""Looking into the store's files, and doing to them what disks and upgrades do."""
+
+import contextlib
+import random
+import sqlite3
+
+import zstandard
+
+from backtrail.store import database
+
+PAGE = 8192
+ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+
+
+def questions(home, word="turn"):
+    return sorted(hit["question"] for hit in home.ask("find", "--in", "q", "--limit", "9999", word)["hits"])
+
+
+def sql(home, statement, *values, name="archive.db"):
+    with contextlib.closing(sqlite3.connect(home.store / name)) as db, db:
+        return db.execute(statement, values).fetchall()
+
+
+def files_holding(home, word):
+    """The store's files that hold a word in any case, plainly or in a zstd frame. FTS5 may drop a word's start."""
+    found = []
+    for path in home.store.rglob("*"):
+        data = path.read_bytes() if path.is_file() else b""
+        texts = [data]
+        for frame in data.split(ZSTD_MAGIC)[1:]:
+            with contextlib.suppress(zstandard.ZstdError):
+                texts.append(zstandard.ZstdDecompressor().decompressobj().decompress(ZSTD_MAGIC + frame))
+        if any(word[2:].lower().encode() in text.lower() for text in texts):
+            found.append(path.name)
+    return found
+
+
+def garble(home, start, length=PAGE):
+    with (home.store / "archive.db").open("r+b") as file:
+        file.seek(start)
+        file.write(random.Random(start).randbytes(length))
+
+
+def garble_roots(home, *names):
+    roots = dict(sql(home, "SELECT name, rootpage FROM sqlite_schema"))
+    for name in names:
+        garble(home, (roots[name] - 1) * PAGE)
+
+
+def reinstall(monkeypatch):
+    monkeypatch.setattr(database, "__version__", f"{database.__version__}.1")

@@ -1,0 +1,213 @@
+import json
+import shutil
+
+import pytest
+from test_mcp import ask, converse
+
+from backtrail.store.files import side_file
+from backtrail.store.migrations import MIGRATIONS
+from support.chat import Chat
+from support.secrets import samples
+from support.store import files_holding, garble, questions, sql
+
+WORD = "xylophonist"
+
+
+def private_chat(home, name="private", **options):
+    chat = Chat(home, name, **options).ask(f"turn {WORD}").think(WORD).edit(f"{WORD}.py", "x", WORD)
+    chat.shell(f"make {WORD}", f"Error: {WORD}", 1).say(WORD)
+    chat.records.append({"type": "custom-title", "customTitle": f"About the {WORD}", "sessionId": name})
+    return chat
+
+
+def crowd(home):
+    """Enough turns after the others for their words to enter the full-text index."""
+    chat = Chat(home, "zz-crowd", start="2026-06-01T09:00:00")
+    for number in range(140):
+        chat.ask(f"filler {number}").say("Yes.")
+    chat.save()
+    home.run("index")
+
+
+def rebuild(home):
+    for call in (["index", "--full"], ["purge", "--cache"], ["index"], ["purge", "--yes"], ["index"]):
+        assert home.run(*call).exit_code == 0
+        assert files_holding(home, WORD) == [], call
+
+
+@pytest.mark.parametrize("choice", [("--session", "priv"), ("--project", "~/client"), ("--before", "2026-02-01")])
+def test_no_byte_is_left_and_nothing_brings_it_back(home, choice):
+    chat = private_chat(home, cwd=home.path / "client", start="2026-01-01T09:00:00")
+    chat.delegate(f"turn of the helper {WORD}").say(WORD).save()
+    chat.ask(f"turn two {WORD}").say("Yes.").save()
+    Chat(home).ask("turn kept").edit("a.py", "x", "y").save()
+    home.run("index")
+    crowd(home)
+    home.write(side_file(str(home.store), "injected"), json.dumps({"text": WORD}))
+    shutil.copy(home.store / "archive.db", home.store / "archive.format-1.db")
+    shutil.copy(home.store / "archive.db", home.write(".backtrail/proof-abcd1234/copy", ""))
+    assert len(files_holding(home, WORD)) == 4
+    assert home.ask("forget", *choice)["turns"] == 2
+    assert files_holding(home, WORD) == []
+    assert home.ask("doctor", "--deep")["deep"]["ok"]
+    rebuild(home)
+    assert (questions(home), home.ask("status")["sessions"]) == (["turn kept"], 2)
+
+
+def test_later_turns_forks_and_sub_agents_do_not_bring_a_session_back(home):
+    chat = private_chat(home).save()
+    chat.fork("early-fork").ask("turn of the early fork").say("Yes.").save()
+    home.run("forget", "--session", "private")
+    chat.fork("late-fork").ask("turn of the late fork").say("Yes.").save()
+    chat.ask(f"turn more {WORD}").delegate(f"turn of the helper {WORD}").say(WORD).save()
+    chat.save()
+    assert questions(home) == ["turn of the early fork", "turn of the late fork"]
+    assert files_holding(home, WORD) == []
+    rebuild(home)
+
+
+def test_a_copy_under_other_ids_is_known_by_its_words_and_time(home):
+    private_chat(home).save()
+    home.run("forget", "--session", "private")
+    private_chat(home, "copy").save()
+    assert (questions(home), files_holding(home, WORD)) == ([], [])
+
+
+def test_forgetting_a_fork_leaves_its_parent(home):
+    parent = Chat(home, "parent").ask("turn shared").say("Yes.").save()
+    parent.fork("fork").ask(f"turn {WORD}").say("Yes.").save()
+    home.run("forget", "--session", "fork")
+    assert (questions(home), files_holding(home, WORD)) == (["turn shared"], [])
+
+
+def test_a_date_cuts_through_a_session_and_leaves_it_open(home):
+    chat = private_chat(home, start="2026-01-31T23:59:00").save()
+    home.run("forget", "--before", "2026-02-01")
+    chat.now = chat.now.replace(month=3)
+    chat.ask("turn later").say("Yes.").save()
+    assert (questions(home), files_holding(home, WORD)) == (["turn later"], [])
+
+
+def test_a_dry_run_shows_what_would_go_and_removes_nothing(home):
+    private_chat(home).save()
+    assert "Would forget 1 turn in 1 session" in home.run("forget", "--session", "priv", "--dry-run").stdout
+    assert (questions(home), home.ask("forget", "--list")["forgotten"]) == ([f"turn {WORD}"], [])
+
+
+@pytest.mark.parametrize("command", [("forget", "--session", "private"), ("purge",)])
+@pytest.mark.parametrize("fate", ["deleted", "cut short"])
+def test_the_only_copy_needs_a_yes(home, command, fate):
+    chat = private_chat(home)
+    first = chat.text()
+    chat.ask("turn two").say("Yes.").save()
+    home.run("index")
+    chat.path.unlink() if fate == "deleted" else home.write(chat.path, first)
+    ran = home.run(*command)
+    assert (ran.exit_code, "only copy of 1 session" in ran.stderr, len(questions(home))) == (2, True, 2)
+    assert home.run(*command, "--yes").exit_code == 0
+    assert files_holding(home, WORD) == []
+
+
+@pytest.mark.parametrize("command", [("forget", "--session", "private"), ("purge",)])
+def test_a_damaged_copy_is_deleted_only_after_a_yes(home, command):
+    private_chat(home).save()
+    home.run("index")
+    garble(home, 0, 100)
+    home.run("index")
+    assert "1 damaged archive" in home.run(*command).stderr
+    assert home.run(*command, "--yes").exit_code == 0
+    assert files_holding(home, WORD) == []
+
+
+def test_undo_lifts_the_ban_only_on_logs_that_still_exist(home):
+    private_chat(home).save()
+    gone = Chat(home, "gone").ask("turn gone").say("Yes.").save()
+    Chat(home, "other", cwd=home.path / "other").ask("turn other").say("Yes.").save()
+    home.run("forget", "--project", "shop")
+    home.run("forget", "--session", "other")
+    listed = home.ask("forget", "--list")["forgotten"]
+    assert [(each["id"], each["sessions"], each["turns"]) for each in listed] == [(1, 2, 2), (2, 1, 1)]
+    gone.path.unlink()
+    assert "Brought back 1 turn" in home.run("forget", "--undo", "1").stdout
+    gone.save()
+    assert questions(home) == [f"turn {WORD}"]
+    assert home.ask("find", WORD)["hits"][0]["title"] == f"About the {WORD}"
+    home.run("forget", "--undo")
+    assert (len(questions(home)), len(home.ask("forget", "--list")["forgotten"])) == (2, 1)
+
+
+@pytest.mark.parametrize(
+    "call", [(), ("--project", ""), ("--session", "private#0"), ("--list", "--before", "1d"), ("--before", "soon")]
+)
+def test_an_unclear_call_removes_nothing(home, call):
+    private_chat(home).save()
+    assert (home.run("forget", "--yes", *call).exit_code, len(questions(home))) == (2, 1)
+
+
+@pytest.mark.parametrize("command", [("forget", "--session", "private"), ("purge",)])
+def test_a_new_durable_table_is_covered_by_the_names_of_its_columns(home, monkeypatch, command):
+    private_chat(home).save()
+    monkeypatch.setattr("backtrail.store.versions.MIGRATIONS", grown := [*MIGRATIONS, "CREATE TABLE seen (turn, text)"])
+    for module in ("store.database", "ingest.recovery", "ingest.purging"):
+        monkeypatch.setattr(f"backtrail.{module}.MIGRATIONS", grown)
+    home.run("index")
+    sql(home, "INSERT INTO seen SELECT id, ? FROM turn", WORD)
+    assert home.run(*command).exit_code == 0
+    assert files_holding(home, WORD) == []
+
+
+@pytest.mark.parametrize("command", [("forget", "--session", "private"), ("purge",)])
+def test_nothing_is_left_while_a_server_uses_the_archive(home, command):
+    chat = private_chat(home).save()
+
+    async def script(client):
+        assert "private#0" in await ask(client, "find", phrase=WORD)
+        chat.path.unlink()
+        assert home.spawn(*command, "--yes").exit_code == 0
+        assert files_holding(home, WORD) == []
+        assert "No turn holds" in await ask(client, "find", phrase=WORD)
+
+    converse(script)
+
+
+def test_purge_empties_the_write_ahead_log_that_a_library_user_keeps_open(home):
+    from backtrail.history import History
+
+    private_chat(home).save()
+    with History() as history:
+        history.refresh()
+        assert home.spawn("purge").exit_code == 0
+        assert history.db.execute("SELECT count(*) FROM turn").fetchall() == [(0,)]
+        assert files_holding(home, WORD) == []
+
+
+def test_purge_removes_only_our_files_and_keeps_the_settings(home):
+    private_chat(home).save()
+    kept = ["config.toml", "wiring.json", "notes.txt", "archive.db.mine", "archive.format-x.db", "proof-readings/a"]
+    paths = [home.write(f".backtrail/{name}", "# mine") for name in kept]
+    home.run("index")
+    assert home.run("purge").exit_code == 0
+    assert ([path.read_text() for path in paths], files_holding(home, WORD)) == (["# mine"] * len(kept), [])
+
+
+def test_purge_without_an_archive_makes_none(home):
+    assert (home.run("purge").exit_code, home.store.exists()) == (0, False)
+
+
+def test_secrets_names_each_log_and_kind_and_never_a_value(home):
+    token = next(each for each in samples() if each.kind == "github-token")
+    chat = Chat(home, "leaky").ask("turn").shell("env", token.text).save()
+    fork = chat.fork("fork").ask("turn of the fork").say("Yes.").save()
+    Chat(home).ask("turn clean").say("Yes.").save()
+    home.run("index")
+    fork.path.unlink()
+    found = home.ask("secrets")
+    assert found["kinds"] == {"github-token": 2}
+    assert {(log["path"], log["exists"], log["reference"]) for log in found["logs"]} == {
+        (str(chat.path), True, "leaky#0"),
+        (str(fork.path), False, "leaky#0"),
+    }
+    text = home.run("secrets").stdout
+    assert "github-token" in text
+    assert token.secrets[0][-10:] not in text + json.dumps(found)
+    assert home.ask("secrets", "--agent", "codex")["logs"] == []
