@@ -1,17 +1,20 @@
 """The one vocabulary that turns any agent's tool call into touches."""
 
+from __future__ import annotations
+
 import json
 import re
 import shlex
 from collections.abc import Callable, Iterator
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from backtrail import paths
-from backtrail.events import Call, Result
-from backtrail.formats import diffs, patches, shell
-from backtrail.formats.shell.words import SHELLS
+from backtrail.formats import diffs, patches
 from backtrail.model import TOOK_EFFECT, Tool, Touch
+
+if TYPE_CHECKING:  # hooks use this module, and cannot afford msgspec
+    from backtrail.events import Call, Result
 
 # Names and keys are compared in lower case, without `_`, `-` and the like.
 _NAMES = {
@@ -75,6 +78,8 @@ def interpret(call: Call, result: Result | None, *, cwd: str, home: str, at: int
     commands = _commands(arguments) if kind in ("shell", "powershell") else []
     ours, quiet = kind == "ours", kind not in ("shell", "powershell", "other")
     if commands:
+        from backtrail.formats import shell
+
         # One failure among several commands does not say which of them failed.
         blurred = outcome == "failed" and len(commands) > 1
         ran = [shell.effects(command, outcome, output if result else None) for command in commands]
@@ -164,6 +169,8 @@ def _commands(arguments: Arguments) -> list[str]:
 
 
 def _from_argv(argv: list[str]) -> str:
+    from backtrail.formats.shell.words import SHELLS
+
     if len(argv) == 3 and paths.name_of(argv[0]) in SHELLS and argv[1] in ("-c", "-lc", "-ic", "-lic"):
         return argv[2]
     return shlex.join(argv)

@@ -1,16 +1,19 @@
 """Speaking into an agent's context. docs/hooks.md says when.
 
-Nearly every call has nothing to say, so each event is first put to a test that imports next to nothing.
+Nearly every call has nothing to say, so each event is first put to a test in leads.py, which imports next to nothing.
 """
 
 from __future__ import annotations
 
+from backtrail.hooks import leads
 from backtrail.hooks.conversation import Conversation
 from backtrail.hooks.payload import Payload, read_payload, reply
 from backtrail.machine import Machine
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from backtrail.render.remarks import Remark
 
 REFRESHING = ("session-start", "pre-compact", "stop")
@@ -32,14 +35,23 @@ def respond(event: str, agent: str, data: bytes, machine: Machine) -> str:
 
 def context_for(payload: Payload, machine: Machine) -> str:
     with Conversation(payload, machine) as conversation:
-        return conversation.tell(_remarks(payload, conversation))
+        return conversation.tell(list(_remarks(payload, conversation)))
 
 
-def _remarks(payload: Payload, conversation: Conversation) -> list[Remark]:
-    from backtrail.hooks.leads import files_in_call
+def _remarks(payload: Payload, conversation: Conversation) -> Iterator[Remark]:
+    if payload.event == "session-start" and (heads := leads.turns_to_sum_up(payload, conversation)):
+        from backtrail.hooks.start import on_start
 
-    if payload.event in ("pre-tool", "post-tool") and (files := files_in_call(payload, conversation)):
+        yield from on_start(conversation, heads, compacted=payload.source == "compact")
+    if text := leads.known_error(payload, conversation):
+        from backtrail.hooks.failures import on_error
+
+        yield from on_error(payload, conversation, text)
+    if payload.event == "prompt" and any(named := leads.names_in_prompt(payload.prompt, conversation)):
+        from backtrail.hooks.prompts import on_prompt
+
+        yield from on_prompt(payload.prompt, conversation, *named)
+    if payload.tool and (files := leads.files_in_call(payload, conversation)):
         from backtrail.hooks.calls import on_call
 
-        return on_call(payload, conversation, files)
-    return []
+        yield from on_call(payload, conversation, files)

@@ -5,7 +5,7 @@ import sys
 
 from backtrail.machine import Machine
 
-LOCK = "refresh.lock"
+MOST_PASSES = 3
 
 
 def refresh_later(machine: Machine) -> None:
@@ -23,11 +23,20 @@ def refresh_later(machine: Machine) -> None:
 
 
 def refresh(machine: Machine) -> None:
+    """Raises BusyError if another process is at it."""
     from backtrail.history import History
+    from backtrail.hooks import journal, told
 
     with History(machine) as history:
-        history.refresh(wait=False)
+        told.tidy(machine.store, machine.now())
+        journal.trim(machine.store)
+        # Those who found us at work have left, so what they came for is ours to read.
+        for _ in range(MOST_PASSES):
+            if not history.refresh(wait=False):
+                break
 
 
 if __name__ == "__main__":
+    if hasattr(os, "nice"):
+        os.nice(10)
     refresh(Machine(cwd=sys.argv[1]))

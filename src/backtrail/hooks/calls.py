@@ -1,20 +1,66 @@
-"""What to say about a tool call that names files with a history."""
+"""What a tool call reads and changes, among files that have a history."""
 
+from collections.abc import Sequence
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, cast
+
+from backtrail.formats.tools import interpret
 from backtrail.hooks.conversation import Conversation
+from backtrail.hooks.leads import call_topic
 from backtrail.hooks.payload import Payload
-from backtrail.query.targets import Target
-from backtrail.render.remarks import Quote, Remark
+from backtrail.model import Touch
+from backtrail.paths import resolve
+
+if TYPE_CHECKING:
+    from backtrail.events import Call
+    from backtrail.query.targets import Target
+    from backtrail.render.remarks import Remark
+
+MOST_FILES = 4
 
 
-def on_call(payload: Payload, conversation: Conversation, files: dict[str, Target]) -> list[Remark]:
-    from backtrail.query.lines.files import Named, read_lines
-    from backtrail.query.lines.why import why_these_lines
+def on_call(payload: Payload, conversation: Conversation, files: "dict[str, Target]") -> "list[Remark]":
+    # A real Call would import msgspec.
+    call = SimpleNamespace(name=payload.tool, arguments=payload.arguments, cwd=None, touches=None, assumed="ok")
+    cwd, home = resolve(conversation.machine.cwd), resolve(conversation.machine.home)
+    every = interpret(cast("Call", call), None, cwd=cwd, home=home, at=None, subagent=False).touches
+    touches = [touch for touch in every if touch.path in files and (touch.op == "read" or not payload.failed)]
+    changes = [touch for touch in touches if touch.op in ("edit", "write", "delete")][:MOST_FILES]
+    reads = [touch for touch in touches if touch.op == "read" and not conversation.knows(f"read {touch.path}")]
+    if not any(map(_is_blind, changes)):
+        conversation.settled.add(call_topic(payload))
+    if not (changes or reads):
+        return []
+    from backtrail.hooks.reads import in_turn, lines_on_disk, on_lines
+    from backtrail.query.turns import Turns
 
-    remarks = []
-    for path, target in files.items():
-        lines = read_lines(path)
-        for change in why_these_lines(conversation.db, Named(target, lines, 1, len(lines))).hits[::-1]:
-            if change.current and (hit := change.hit).citation.session != payload.session:
-                quotes = [Quote("asked", hit.citation.question), Quote("agent said", hit.about)]
-                remarks.append(Remark(f"{path}:{change.lines[0][0]}", hit.citation, quotes))
-    return remarks[:3]
+    turns, found = Turns(conversation.db), []
+    if changes:
+        from backtrail.hooks.edits import line_keys, on_blind_change, on_change
+        from backtrail.hunks import hunks
+
+        moved = set(line_keys([line for touch in every for hunk in hunks(touch.diff) for line in hunk.added]))
+        found += [
+            on_blind_change(conversation, turns, files[touch.path], call_topic(payload))
+            if _is_blind(touch)
+            else on_change(conversation, turns, files[touch.path], touch, moved)
+            for touch in changes
+        ]
+    for path in list(dict.fromkeys(touch.path for touch in reads))[:MOST_FILES]:
+        lines = lines_on_disk(path)
+        asked = sorted({number for touch in reads if touch.path == path for number in _asked(touch, len(lines))})
+        topic = f"read {path}" if len(asked) == len(lines) else ""
+        found.append(on_lines(conversation, turns, files[path], lines, asked, topic) if lines else [])
+        conversation.settled.update([topic] * (not found[-1]))
+    return in_turn(found)
+
+
+def _is_blind(touch: Touch) -> bool:
+    return not touch.diff and touch.op != "delete"
+
+
+def _asked(touch: Touch, length: int) -> Sequence[int]:
+    first, _, last = touch.locator.removeprefix("lines ").partition("-")
+    if not first.isdecimal():
+        return range(1, length + 1)
+    return range(max(int(first), 1), min(int(last) if last.isdecimal() else length, length) + 1)

@@ -4,44 +4,117 @@ from __future__ import annotations
 
 import os
 
-from backtrail.paths import is_under, resolve
+from backtrail.hooks.conversation import Conversation, listed
+from backtrail.hooks.payload import Payload
+from backtrail.paths import is_under, name_of, resolve
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
-    from backtrail.hooks.conversation import Conversation
-    from backtrail.hooks.payload import Payload
     from backtrail.query.targets import Target
 
-MOST_WORDS = 2000
+MOST_WORDS = 900
 MOST_FOLDERS = 4
 MOST_FILES = 12
+MOST_IDENTIFIERS = 8
+MOST_SESSIONS = 5
 LONGEST_PATH = 1024
+LONGEST_PROMPT = 20_000
+
+# Parts of the names of tools, and the programs that formats/shell knows.
+READING_TOOLS = ("read", "view")
+CHANGING_TOOLS = ("edit", "write", "patch", "replace", "create", "save", "insert", "diff", "delete", "move")
+READERS = frozenset(("cat", "nl", "bat", "head", "tail", "sed", "gsed", "awk", "grep", "egrep", "rg"))
+WRITERS = frozenset(("perl", "tee", "rm", "unlink", "mv", "cp", "apply", "patch", "apply_patch", "applypatch"))
+TROUBLE = ("error", "fail", "fatal", "panic", "not found", "not ok", "exit status", "traceback", "undefined", "issues:")
 SEPARATORS = str.maketrans(dict.fromkeys(";&|<>()\"'`=:,", " "))
 
 
+def turns_to_sum_up(payload: Payload, conversation: Conversation) -> list[int]:
+    """After compaction, the listener's own turns. At the start, the last turn of each recent session, newest first."""
+    if payload.source == "compact" and not payload.subagent:
+        sql = f"""SELECT head FROM sighting JOIN place USING (turn)
+                  WHERE sighting.session IN ({listed(conversation.own)}) ORDER BY clock, id"""
+    elif payload.source in ("resume", "fork", "compact") or conversation.knows("start"):
+        return []
+    else:
+        sql = f"""SELECT head, max(number) FROM place WHERE head = turn AND {conversation.sessions()}
+                  AND session IN (SELECT id FROM session WHERE kind = 'chat' AND id NOT IN ({listed(conversation.own)}))
+                  GROUP BY session ORDER BY at DESC LIMIT {MOST_SESSIONS}"""
+    return [head for head, *_ in conversation.db.execute(sql)]
+
+
+def known_error(payload: Payload, conversation: Conversation) -> str:
+    """The prompt or the command's output, if it holds an error that has been met before."""
+    command = command_of(payload)
+    if payload.event == "prompt":
+        text = payload.prompt[:LONGEST_PROMPT]
+        # An error that is pasted into a sentence is tried from each word on that could start it.
+        for line in (line for line in text.split("\n")[:20] if _troubled(line)):
+            words = line.split()
+            starts = [at for at, word in enumerate(words[:60]) if at and (_troubled(word) or words[at - 1][-1] == ":")]
+            text += "".join(f"\n{' '.join(words[at:])}" for at in starts) + "".join(f"\n{q}" for q in _quoted(line))
+    elif command and (payload.failed or not _only_looks(command)):
+        text = payload.output
+    else:
+        return ""
+    if not (payload.failed or _troubled(text)):
+        return ""
+    from backtrail.fingerprints import is_known
+
+    return text if is_known(conversation.db, text) else ""
+
+
+def names_in_prompt(prompt: str, conversation: Conversation) -> tuple[list[str], list[str]]:
+    """The words that end in the name of some recorded file, and those that are spelled as only code is."""
+    prompt = prompt[:LONGEST_PROMPT]
+    spaced = "".join(each if each.isalnum() or each in "_./\\-~@" else " " for each in prompt)
+    words = list(dict.fromkeys(word.rstrip(".").removeprefix("@") for word in spaced.split()))[:MOST_WORDS]
+    paths = _recorded([word for word in words if "." in word or "/" in word or word.endswith("file")], conversation)
+    parts = (part for word in words if "/" not in word and word not in paths for part in word.split("."))
+    names = [part for part in parts if len(part) > 5 and part.isidentifier() and _is_compound(part)]
+    return (
+        [path for path in paths if not conversation.knows(f"named {path}")][:MOST_FILES],
+        [name for name in dict.fromkeys(names) if not conversation.knows(f"named {name}")][:MOST_IDENTIFIERS],
+    )
+
+
 def files_in_call(payload: Payload, conversation: Conversation) -> dict[str, Target]:
-    """The files with a history that a call names, by their paths as it spells them."""
-    texts = list(_strings(payload.arguments))
-    if conversation.knows("call", payload.tool, *texts):
+    """The files with a history that a call may read or change, by their absolute paths."""
+    tool, command = payload.tool.lower(), command_of(payload)
+    if conversation.knows(call_topic(payload)):
         return {}
-    cwd = resolve(conversation.machine.cwd)
-    paths = _existing([text for text in texts if "\n" not in text], cwd)
-    files = with_history(paths or _existing([word for text in texts for word in _words(text)], cwd), conversation)
-    if files:
-        conversation.settle("call", payload.tool, *texts)
-    return files
+    texts = list(_strings(payload.arguments))
+    whole = [text for text in texts if "\n" not in text and text != command]
+    if any(part in tool for part in CHANGING_TOOLS):
+        patches = (text for text in texts if text.lstrip().startswith(("*** ", "--- ", "diff ")))
+        changes, words = True, whole + [word for patch in patches for word in _patched(patch)]
+    elif command:
+        words = _words(command)
+        programs = set(map(name_of, words))
+        in_place = any(word.startswith(("-i", "--in-place", "-Ei")) for word in words) and "sed" in command
+        redirects = ">" in command.replace(">&", "").replace(">/dev/", "").replace("> /dev/", "")
+        changes = in_place or redirects or "inplace" in words or not WRITERS.isdisjoint(programs)
+        words = whole + words if changes or not READERS.isdisjoint(programs) else []
+    else:
+        changes, words = False, whole if any(part in tool for part in READING_TOOLS) else []
+    paths = _files(words, conversation, missing_too=changes)
+    return with_history([path for path in paths if changes or not conversation.knows(f"read {path}")], conversation)
+
+
+def call_topic(payload: Payload) -> str:
+    """The same before and after a call."""
+    return "\0".join(["call", payload.tool, payload.cwd, *_strings(payload.arguments)])
 
 
 def with_history(paths: Iterable[str], conversation: Conversation) -> dict[str, Target]:
     """Those of this project's files to which something was done that the listener does not remember."""
-    found = {}
+    db, machine, found = conversation.db, conversation.machine, {}
     for path in paths:
         from backtrail.query.project import project_at, real_path
         from backtrail.query.targets import target_in
 
-        db, machine = conversation.db, conversation.machine
         project = project_at(db, machine, real := real_path(path), ask_git=False)
         if not is_under(real, real_path(machine.project)) and not (
             project.git and project.git == project_at(db, machine, machine.cwd, ask_git=False).git
@@ -51,9 +124,29 @@ def with_history(paths: Iterable[str], conversation: Conversation) -> dict[str, 
         noted = "(SELECT kind FROM session WHERE id = place.session) = 'note'"
         sql = f"""SELECT 1 FROM touch CROSS JOIN place USING (turn)
                   WHERE {target.sql()} AND (changed OR attempted OR {noted}) AND {conversation.news()}"""
-        if target.paths and db.execute(sql).fetchone():
+        if target.paths and not target.is_folder and db.execute(sql).fetchone():
             found[path] = target
     return found
+
+
+def command_of(payload: Payload) -> str:
+    given = payload.arguments if isinstance(payload.arguments, dict) else {"command": payload.arguments}
+    return " ".join(_strings([given.get(name) for name in ("command", "cmd", "commands")]))
+
+
+def _only_looks(command: str) -> bool:
+    first = {part.strip().partition(" ")[0] for part in command.replace("&&", ";").replace("\n", ";").split(";")}
+    return first <= READERS | {"cd", "ls", "echo", "find", ""} or command.startswith(
+        ("git diff", "git show", "git log")
+    )
+
+
+def _troubled(text: str) -> bool:
+    return any(map(text.lower().__contains__, TROUBLE))
+
+
+def _is_compound(word: str) -> bool:
+    return "_" in word.strip("_") or any(a.islower() and b.isupper() for a, b in zip(word, word[1:], strict=False))  # noqa: RUF007
 
 
 def _strings(value: object) -> Iterator[str]:
@@ -64,22 +157,38 @@ def _strings(value: object) -> Iterator[str]:
         yield str(value)
 
 
-def _words(text: str) -> list[str]:
-    """Every part of a command or a patch that could be a path."""
-    headed = [line.partition(": ")[2].strip() for line in text.split("\n") if line.startswith("*** ")]
-    quoted = [*text.split('"')[1::2], *text.split("'")[1::2]]
-    escaped = [word.replace("\0", " ") for word in text.replace("\\ ", "\0").translate(SEPARATORS).split()]
-    return [*headed, *escaped, *text.split(), *quoted]
+def _quoted(text: str) -> list[str]:
+    return [part for mark in "\"'`" for part in text.split(mark)[1::2]]
 
 
-def _existing(words: list[str], cwd: str) -> list[str]:
+def _patched(patch: str) -> list[str]:
+    heads = (line for line in patch.split("\n") if line.startswith(("*** ", "--- ", "+++ ")))
+    return [line[4:].rpartition(": ")[2].strip().removeprefix("a/").removeprefix("b/") for line in heads]
+
+
+def _words(command: str) -> list[str]:
+    """Every part of a command that could be a program or a path."""
+    escaped = [word.replace("\0", " ") for word in command.replace("\\ ", "\0").translate(SEPARATORS).split()]
+    return [*_patched(command), *escaped, *command.split(), *_quoted(command)]
+
+
+def _files(words: list[str], conversation: Conversation, *, missing_too: bool) -> list[str]:
     """The files that these words name, from the working folder or from any folder that one of them names."""
-    words = [word for word in dict.fromkeys(words) if 0 < len(word) < LONGEST_PATH][:MOST_WORDS]
-    folders, files = [cwd], list[str]()
+    words = [conversation.machine.path(word) if word[:2] == "~/" else word for word in dict.fromkeys(words)]
+    words = [word for word in words if 0 < len(word) < LONGEST_PATH and word.isprintable()][:MOST_WORDS]
+    folders, files, missing = [resolve(conversation.machine.cwd)], list[str](), list[str]()
+    recorded = _recorded(words, conversation) if missing_too else []
     for folder in folders:
         for word in words:
-            if os.path.exists(path := os.path.join(folder, os.path.expanduser(word) if word[:2] == "~/" else word)):
-                known = folders if os.path.isdir(path) else files
-                if (path := resolve(path)) not in known and (known is files or len(folders) < MOST_FOLDERS):
-                    known.append(path)
-    return files[:MOST_FILES]
+            if os.path.isfile(path := os.path.join(folder, word)):
+                files.append(resolve(path))
+            elif os.path.isdir(path):
+                folders += [resolve(path)] * (len(folders) < MOST_FOLDERS and resolve(path) not in folders)
+            elif word in recorded:
+                missing.append(resolve(path))
+    return list(dict.fromkeys(files + missing))[:MOST_FILES]
+
+
+def _recorded(words: list[str], conversation: Conversation) -> list[str]:
+    sql = "SELECT 1 FROM artifact WHERE name = ?"
+    return [word for word in words if conversation.db.execute(sql, (name_of(resolve(word)),)).fetchone()]

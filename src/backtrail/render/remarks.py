@@ -8,53 +8,44 @@ from backtrail.render.frame import framed
 from backtrail.render.text import clip, when
 
 MOST_BYTES = 1500
-FOOT = "(More: `backtrail recall REFERENCE`)"
+FOOT = "`backtrail recall REFERENCE` shows a whole turn."
 
-
-class Quote(NamedTuple):
-    label: str
-    text: str | None
-    width: int = 200
+Quote = tuple[str, str | None, int]  # a label, the text if there is any, and its greatest width
 
 
 class Remark(NamedTuple):
     heading: str
     citation: Citation
     quotes: list[Quote]
+    topic: str = ""  # once a hook has spoken on it, no other does
     warning: bool = False  # its heading is news, even if the quotes are not
 
 
-class Composed(NamedTuple):
-    text: str
-    spoken: list[str]  # each thing said, in the form in which `known` is asked about it
-    sources: list[str]  # the sessions quoted
-
-
-def compose(remarks: Iterable[Remark], known: Callable[[str], bool]) -> Composed:
-    """As many remarks as fit, in order, without what the listener has heard."""
+def compose(remarks: Iterable[Remark], known: Callable[[str], bool]) -> tuple[str, set[str]]:
+    """As many remarks as fit, in order, without what the listener has heard; and all that it will then know."""
     lines: list[str] = []
-    spoken: list[str] = []
-    sources: list[str] = []
-    for heading, citation, quotes, warning in remarks:
-        head = f"{clip(heading, 160)} ({citation.runner}, {when(citation.at, day_only=True)}, {citation.reference})"
-        fresh = {_gist(text): f"  {label}: {clip(text, width)}" for label, text, width in quotes if text}
-        fresh = {gist: line for gist, line in fresh.items() if not (known(gist) or gist in spoken)}
-        if not fresh and (not warning or known(head) or head in spoken):
+    spoken: set[str] = set()
+    for heading, citation, quotes, topic, warning in remarks:
+        if topic and known(topic):
             continue
-        added = [clip(head, 300), *(fresh.values() or ["  as quoted earlier"])]
+        source = clip(f"{citation.runner}, {when(citation.at, day_only=True)}, {citation.reference}", 100)
+        fresh = {_gist(text): f"  {clip(label, 100)}: {clip(text, width)}" for label, text, width in quotes if text}
+        fresh = {gist: line for gist, line in fresh.items() if not (known(gist) or gist in spoken)}
+        added = [f"{clip(heading, 220)} ({source})", *(fresh.values() or ["  as quoted earlier"])]
         while len(added) > 2 and not lines and not _fits(added):
             added.pop()
             fresh.popitem()
+        if not (fresh or warning):
+            added = []
         if _fits(lines + added):
             lines += added
-            spoken += [head, *fresh]
-            sources.append(citation.session)
-    return Composed(framed([*lines, FOOT]) if lines else "", spoken, list(dict.fromkeys(sources)))
+            spoken |= {topic, *fresh}
+    return framed([*lines, FOOT]) if lines else "", spoken
 
 
 def _gist(text: str) -> str:
     """The same for two excerpts of one passage."""
-    return " ".join(text[:400].split())[:120]
+    return "quote " + " ".join(text[:400].split())[:120]
 
 
 def _fits(lines: list[str]) -> bool:

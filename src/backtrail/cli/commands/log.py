@@ -1,0 +1,35 @@
+"""Show what hooks have added to agents' contexts, newest first."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from backtrail.cli.app import App
+from backtrail.cli.options import JSON, Args, Option, limit
+from backtrail.render.frame import NOTICE
+from backtrail.render.text import BOLD, CYAN, DIM, MAGENTA, YELLOW, Line, Page, count, spread, when
+
+if TYPE_CHECKING:
+    from backtrail.hooks.journal import Injections
+
+GROUP = ("agents", 7)
+EXAMPLES = ["log", "log --session 3f2a9c1e --json"]
+OPTIONS = [Option("--session", "only what this session was told", value="ID", default=""), limit(), JSON]
+
+
+def run(args: Args, app: App) -> None:
+    from backtrail.hooks.journal import injections
+
+    app.answer(injections(app.machine.store, session=args.session, limit=args.limit), _lines)
+
+
+def _lines(found: "Injections", page: Page) -> Iterator[Line]:
+    if not found.total:
+        yield "No hook has said anything. `backtrail install --auto` adds them, and `backtrail doctor` checks them."
+        return
+    yield [(DIM, f"Hooks spoke {count(found.total, 'time')}.")]
+    for each in found.hits:
+        listener = each.runner + " sub-agent" * each.subagent
+        yield ""
+        left = [(YELLOW, when(each.at)), (MAGENTA, f"  {listener}"), (BOLD, f"  {each.event}")]
+        yield spread([*left, (DIM, f"  {page.path(each.cwd)}")], (CYAN, each.session[:13]), page)
+        yield from (f"  {line}" for line in each.text.split("\n")[1:-2] if line != NOTICE)

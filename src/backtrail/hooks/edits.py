@@ -1,0 +1,107 @@
+"""What to say about a change: that it removes lines which have a reason, or was refused before."""
+
+import json
+
+from backtrail.hooks.conversation import Conversation
+from backtrail.hooks.grounds import Written, grounds, written
+from backtrail.hooks.reads import lines_on_disk, short_name
+from backtrail.hooks.refusals import refusals, repeats
+from backtrail.hooks.told import key
+from backtrail.hunks import Hunk, hunks
+from backtrail.model import Touch
+from backtrail.query.targets import Target
+from backtrail.query.turns import Turns
+from backtrail.render.remarks import Remark
+from backtrail.store.line_keys import keys_of, numbers, squeezed
+
+MOST_REMOVALS = 2
+MOST_PLACES = 50
+
+
+def on_change(conversation: Conversation, turns: Turns, target: Target, touch: Touch, moved: set[int]) -> list[Remark]:
+    """`moved` holds the keys of the lines that the call adds anywhere, which it therefore does not remove."""
+    payload, lines = conversation.payload, lines_on_disk(target.name)
+    if payload.event == "post-tool":
+        lines = payload.replaced.splitlines() if payload.replaced else _undone(lines, touch)
+    name = short_name(conversation, target.name)
+    remarks = [
+        Remark(
+            f"This change to {name} repeats one that was refused",
+            cited := turns.cite(each.head),
+            each.quotes(),
+            f"repeats {target.name} {cited.session} {cited.turn}",
+            warning=True,
+        )
+        for each in refusals(conversation, turns, target, lines)
+        if repeats(touch, each)
+    ]
+    keys = line_keys(lines)
+    gone = [number for number in _removed(lines, touch) if keys[number - 1] not in moved]
+    return remarks[:1] + _removals(conversation, turns, target, written(conversation, turns, target, lines, gone))
+
+
+def on_blind_change(conversation: Conversation, turns: Turns, target: Target, call: str) -> list[Remark]:
+    """For a command such as `sed -i`, whose effect shows only when the file is compared before and after."""
+    lines, row = lines_on_disk(target.name), (conversation.listener, key(call, target.name))
+    keys = line_keys(lines)
+    if conversation.payload.event == "pre-tool":
+        authors = written(conversation, turns, target, lines, range(1, len(lines) + 1))
+        watched = json.dumps([(keys[line.number - 1], *line) for line in authors])
+        now = conversation.machine.now()
+        conversation.memory.execute("INSERT OR REPLACE INTO watched VALUES (?, ?, ?, ?)", (*row, now, watched))
+        return []
+    taken = conversation.memory.execute("DELETE FROM watched WHERE listener = ? AND key = ? RETURNING lines", row)
+    before, left = (each for (watched,) in taken.fetchall() for each in json.loads(watched)), set(keys)
+    return _removals(conversation, turns, target, [Written(*line) for was, *line in before if was not in left])
+
+
+def line_keys(lines: list[str]) -> list[int]:
+    return list(numbers(keys_of(squeezed("\n".join(lines).encode(errors="replace")))))
+
+
+def _removals(conversation: Conversation, turns: Turns, target: Target, gone: list[Written]) -> list[Remark]:
+    name = short_name(conversation, target.name)
+    return [
+        Remark(
+            f"This change removes lines that have a recorded reason, {name}:{ground.lines}",
+            cited := turns.cite(ground.head),
+            ground.quotes,
+            f"removes {target.name} {cited.session} {cited.turn}",
+            warning=ground.explained,
+        )
+        for ground in grounds(turns, gone)[:MOST_REMOVALS]
+    ]
+
+
+def _removed(lines: list[str], touch: Touch) -> list[int]:
+    if touch.op in ("write", "delete"):
+        return list(range(1, len(lines) + 1))
+    text, found = "\n".join(lines), set[int]()
+    for hunk in hunks(touch.diff):
+        old, added = [line for line in hunk.lines if line[0] != "+"], "\n".join(hunk.added)
+        # A part of a line that is kept whole was only added to.
+        cut = [at for at, line in enumerate(old) if line[0] == "-" and not (hunk.fragment and line[1:] in added)]
+        found.update(first + at for first in _places(text, hunk.before, hunk) for at in cut)
+    return sorted(number for number in found if number <= len(lines))
+
+
+def _places(text: str, side: list[str], hunk: Hunk) -> list[int]:
+    """The lines at which one side of a hunk starts. None, if it could be any of several."""
+    sought = "\n".join(side) if hunk.fragment else "\n".join(["", *side, ""])
+    pieces = (f"{text}\n" if hunk.fragment else f"\n{text}\n").split(sought, MOST_PLACES) if sought.strip() else []
+    starts, line = [], 1
+    for piece in pieces[:-1]:
+        starts.append(line := line + piece.count("\n"))
+        line += sought.count("\n")
+    return starts if hunk.everywhere or len(starts) == 1 else [line for line in starts if line == hunk.old_start]
+
+
+def _undone(lines: list[str], touch: Touch) -> list[str]:
+    """The file as it was before an edit, for agents that call no hook until afterwards."""
+    text = "\n".join(lines)
+    for hunk in reversed(list(hunks(touch.diff))):
+        if (after := "\n".join(hunk.after)) and (hunk.everywhere or text.count(after) == 1):
+            text = text.replace(after, "\n".join(hunk.before))
+        elif not after:  # a removal with no context could have been anywhere, and the end will do
+            text = "\n".join([text, *hunk.before])
+    return text.split("\n") if touch.op == "edit" else []

@@ -1,0 +1,50 @@
+"""What to say about an error: how it was fixed in this project before."""
+
+from collections.abc import Iterator
+
+from backtrail.formats.runs import run_of
+from backtrail.hooks.conversation import Conversation
+from backtrail.hooks.leads import command_of
+from backtrail.hooks.payload import Payload
+from backtrail.model import Tool
+from backtrail.paths import is_under
+from backtrail.query.filters import Filters
+from backtrail.query.fixes import fix
+from backtrail.query.fixes.answer import Fix
+from backtrail.render.remarks import Quote, Remark
+
+
+class _Within(Filters):
+    condition = "1"
+
+    def sql(self) -> tuple[str, list[object]]:
+        return self.condition, []
+
+
+def on_error(payload: Payload, conversation: Conversation, text: str) -> list[Remark]:
+    if payload.event != "prompt":
+        ran = Tool(payload.tool, "failed" if payload.failed else "unknown", (), command_of(payload), text)
+        if not run_of(ran).failed:
+            return []
+    within = _Within()
+    within.condition = f"{conversation.sessions()} AND {conversation.news()}"
+    return [
+        Remark(f"Fixed here before: {hit.error}", hit.citation, quotes, f"fixed {hit.error}")
+        for hit in fix(conversation.db, text, limit=1, filters=within, certain=True).hits
+        if not hit.destructive and (quotes := list(_remedy(hit)))
+    ]
+
+
+def _remedy(hit: Fix) -> Iterator[Quote]:
+    related = [edit for edit in hit.edits if edit.related][:1]
+    if hit.commands:
+        yield "ran", "; ".join(hit.commands), 400
+    for edit in related or hit.edits[: len(hit.edits) == 1]:
+        folder = hit.citation.cwd or ""
+        path = edit.path[len(folder) :].lstrip("/") if is_under(edit.path, folder) else edit.path
+        lines = [f"{line[0]} {line[1:].strip()}" for line in edit.diff.split("\n") if line[:1] in ("+", "-")]
+        sides = ([line for line in lines if line[0] == sign and line[2:]][:3] for sign in "-+")
+        yield f"changed {path[-80:]}", " ⏎ ".join(line[:120] for side in sides for line in side) or edit.op, 400
+        yield "agent said", hit.about, 200
+    if not (hit.commands or hit.edits):
+        yield "passed when run as", hit.rerun, 300

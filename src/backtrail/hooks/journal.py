@@ -1,0 +1,56 @@
+"""What hooks have said. It quotes the archive, so it is a side file, which `forget` and `purge` delete."""
+
+import json
+import os
+from contextlib import suppress
+from typing import NamedTuple
+
+from backtrail.store.database import private_file
+
+LARGEST = 8 << 20
+
+
+class Injection(NamedTuple):
+    at: int
+    runner: str
+    session: str
+    subagent: bool
+    event: str
+    cwd: str
+    text: str
+
+
+class Injections(NamedTuple):
+    total: int
+    hits: list[Injection]  # newest first
+
+
+def record(folder: str, injection: Injection) -> None:
+    # One write to a file opened for appending, so that parallel hooks do not mix their lines.
+    with open(_path(folder), "ab", buffering=0) as file:
+        file.write(f"\n{json.dumps(injection._asdict())}".encode())
+
+
+def injections(folder: str, *, session: str = "", limit: int = 10) -> Injections:
+    found = []
+    with open(_path(folder), "rb") as file:
+        for line in file:
+            with suppress(ValueError, TypeError):  # a line that a full disk cut short
+                found.append(Injection(**json.loads(line)))
+    found = [each for each in reversed(found) if each.session.startswith(session)]
+    return Injections(len(found), found[:limit])
+
+
+def trim(folder: str) -> None:
+    """Keep the newer half of a journal that has grown large."""
+    if os.path.getsize(path := _path(folder)) > LARGEST:
+        with open(path, "r+b") as file:
+            file.seek(-LARGEST // 2, os.SEEK_END)
+            kept = file.read().partition(b"\n")[2]
+            file.seek(0)
+            file.write(kept)
+            file.truncate()
+
+
+def _path(folder: str) -> str:
+    return private_file(folder, "archive.side-hooks.jsonl")

@@ -1,0 +1,82 @@
+"""What to say about a prompt that names a file or an identifier."""
+
+import re
+
+from backtrail.formats.injected import spoken
+from backtrail.hooks.conversation import Conversation
+from backtrail.hooks.leads import with_history
+from backtrail.query.targets import Target, locate
+from backtrail.query.turns import Turns
+from backtrail.render.remarks import Remark
+from backtrail.store.folding import first_row
+from backtrail.store.words import words_of
+
+MOST_NAMES = 3
+MOST_FOR_A_NAME = 2
+MOST_OPENED = 8  # turns, for one identifier
+LONGEST_DEFINITION = 60  # lines
+KEYWORDS = "def|class|func|fn|fun|function|type|interface|struct|enum|trait|const|let|var|val"
+
+
+def on_prompt(prompt: str, conversation: Conversation, paths: list[str], identifiers: list[str]) -> list[Remark]:
+    said, turns = spoken(prompt), Turns(conversation.db)
+    subjects: list[tuple[Target, str]] = []
+    for name in (name for name in [*paths, *identifiers] if name in said):
+        if len(subjects) == MOST_NAMES:
+            break
+        conversation.settled.add(f"named {name}")
+        if name in paths:
+            located = locate(conversation.db, conversation.machine, name, ask_git=False)
+            files = [located.name] if located.paths and not conversation.knows(f"read {located.name}") else []
+        else:
+            files = _defining(conversation, turns, name)
+        targets = list(with_history(files, conversation).values())
+        subjects += [(target, "" if name in paths else name) for target in targets if len(targets) == 1]
+    if not subjects:
+        return []
+    from backtrail.hooks.reads import in_turn, lines_on_disk, on_lines
+
+    found = []
+    for target, identifier in subjects:
+        lines = lines_on_disk(target.name)
+        asked = _definition(lines, identifier) if identifier else range(1, len(lines) + 1)
+        remarks = on_lines(conversation, turns, target, lines, asked)[:MOST_FOR_A_NAME] if asked else []
+        found.append([each._replace(heading=f"{identifier}: {each.heading}".removeprefix(": ")) for each in remarks])
+    return in_turn(found)
+
+
+def _defining(conversation: Conversation, turns: Turns, name: str) -> list[str]:
+    """The files in which turns that spoke of an identifier defined it."""
+    words = words_of(name.lower())
+    fresh = " AND ".join("instr(q || a || t, ?)" for _ in words)
+    holding = f"SELECT rowid FROM words(?) UNION SELECT turn FROM fresh_words WHERE {fresh}"
+    rows = ", ".join(f"turn + {first_row(place)}" for place in "qat")
+    sql = f"""SELECT turn FROM place WHERE turn IN ({holding}) AND +{conversation.sessions()} AND {conversation.news()}
+              AND EXISTS (SELECT 1 FROM folded WHERE id = turn + {first_row("f")})
+              AND EXISTS (SELECT 1 FROM folded WHERE id IN ({rows}) AND instr(text, ?))
+              ORDER BY at DESC LIMIT {MOST_OPENED}"""
+    match = " AND ".join(f'{{q a t}}: "{word}"' for word in words)
+    for (turn,) in turns.db.execute(sql, [match, *(f" {word} " for word in words), name.lower().encode()]).fetchall():
+        touches = (touch for tool in turns.load(turn).tools() for touch in tool.touches if name in touch.diff)
+        defines = re.compile(rf"(?m)^[+ ]{_defines(name)}").search
+        if paths := {touch.path for touch in touches if defines(touch.diff)}:
+            from backtrail.query.project import project_at
+
+            project = project_at(turns.db, conversation.machine, conversation.machine.cwd, ask_git=False)
+            return sorted(map(project.local, paths))
+    return []
+
+
+def _defines(name: str) -> str:
+    declared = rf"(?:[\w()]+ ){{0,3}}(?:{KEYWORDS}) (?:\([^)\n]*\) )?{name}\b"
+    return rf"[ \t]{{0,4}}(?:{declared}|{name}(?:: ?[\w\[\], |.]+)? *= )"
+
+
+def _definition(lines: list[str], name: str) -> range:
+    """The lines of its one definition, which ends where the indentation does."""
+    starts = [at for at, line in enumerate(lines) if name in line and re.match(_defines(name), line)]
+    if len(starts) != 1:
+        return range(0)
+    depths = [len(line) - len(line.lstrip()) if line.strip() else 999 for line in lines[starts[0] :]]
+    length = next((at for at, depth in enumerate(depths) if at and depth <= depths[0]), len(depths))
+    return range(starts[0] + 1, starts[0] + 1 + min(length, LONGEST_DEFINITION))

@@ -1,0 +1,105 @@
+"""The changes to a file that the person refused, and whether a new one is the same again."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from backtrail.hooks.conversation import Conversation
+from backtrail.hunks import hunks
+from backtrail.model import Touch
+from backtrail.query.hits import Act, acts_on
+from backtrail.query.targets import Target
+from backtrail.query.turns import Turns
+from backtrail.render.remarks import Quote
+
+NEWEST = 8  # turns
+MOST_LINES = 300
+ALIKE = 0.6  # the share of a refused change that another must make to be a repeat
+DISTINCT = 16  # characters; a shorter line is added in many places for many reasons
+
+
+class Change(NamedTuple):
+    """Lines as their words and signs between single spaces, so that layout tells nothing apart."""
+
+    added: list[str]
+    removed: list[str]
+
+
+class Refusal(NamedTuple):
+    head: int
+    touch: Touch
+    change: Change
+    objection: str
+
+    def quotes(self) -> list[Quote]:
+        hunk_lines = (line for hunk in hunks(self.touch.diff) for line in hunk.lines if _spaced(line[1:]))
+        wanted = {"+": self.change.added[:1], "-": self.change.removed[:1]}
+        shown = {line[0]: line[1:].strip()[:90] for line in hunk_lines if _spaced(line[1:]) in wanted.get(line[0], ())}
+        tried = " ".join(f"{sign} `{line}`" for sign, line in shown.items())
+        return [
+            ("the person said", self.objection, 300),
+            ("refused", tried or f"{self.touch.op} {self.touch.path}", 200),
+        ]
+
+
+def refusals(conversation: Conversation, turns: Turns, target: Target, present: list[str]) -> Iterator[Refusal]:
+    """Newest first, without those whose change was made after all."""
+    sql = f"""SELECT DISTINCT turn, head FROM touch CROSS JOIN place USING (turn)
+              WHERE {target.sql()} AND attempted AND {conversation.news()} ORDER BY at DESC LIMIT {NEWEST}"""
+    text = ""
+    for turn, head in turns.db.execute(sql).fetchall():
+        acts = acts_on(turns.load(turn), target.paths)
+        for act in (act for act in reversed(acts) if act.touch.outcome == "rejected"):
+            text = text or joined(present)
+            change = change_of(act.touch)
+            if act.touch.op == "write" and present:
+                change = Change([line for line in change.added if line not in text], [])
+            made = _share(change.added, text) >= ALIKE if change.added else act.touch.op == "write"
+            refusal = Refusal(head, act.touch, change, act.tool.objection)
+            if not (made or any(repeats(later.touch, refusal) for later in _after(act, acts))):
+                yield refusal
+
+
+def repeats(touch: Touch, refusal: Refusal) -> bool:
+    new, old = change_of(touch), refusal.change
+    if "delete" in (touch.op, refusal.touch.op):
+        return touch.op == refusal.touch.op
+    same_place = _share(old.removed, "\n".join(new.removed)) >= ALIKE
+    if not old.added:
+        return same_place and not new.added
+    distinct = sum(len(line.replace(" ", "")) for line in old.added) >= DISTINCT
+    return _share(old.added, "\n".join(new.added)) >= ALIKE and (distinct or same_place or touch.op == "write")
+
+
+def aimed_at(refusal: Refusal, text: str) -> bool:
+    """Whether the lines that it would have changed, or added to, are in a text that `joined` made."""
+    around = [_spaced(line) for hunk in hunks(refusal.touch.diff) for line in hunk.before[:MOST_LINES]]
+    lines = refusal.change.removed or list(filter(None, around))
+    return not lines or _share(lines, text) >= ALIKE
+
+
+def change_of(touch: Touch) -> Change:
+    found = list(hunks(touch.diff))
+    added = [spaced for hunk in found for line in hunk.added if (spaced := _spaced(line))]
+    removed = [spaced for hunk in found for line in hunk.removed if (spaced := _spaced(line))]
+    both = set(added) & set(removed)
+    return Change([line for line in added if line not in both], [line for line in removed if line not in both])
+
+
+def joined(lines: Iterable[str]) -> str:
+    return "\n".join(map(_spaced, lines))
+
+
+def _after(act: Act, acts: list[Act]) -> list[Act]:
+    return [later for later in acts if later.position > act.position and later.changed]
+
+
+def _spaced(line: str) -> str:
+    """Empty for a line without a word."""
+    pieces = re.findall(r"\w+|[^\w\s,;]", line[:1000].replace("'", '"'))
+    return f" {' '.join(pieces)} " if any(piece[0].isalnum() for piece in pieces) else ""
+
+
+def _share(lines: list[str], text: str) -> float:
+    lines = lines[:MOST_LINES]
+    return sum(len(line) for line in lines if line in text) / (sum(map(len, lines)) or 1)
