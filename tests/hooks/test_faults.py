@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from backtrail.formats.shell.programs import PROGRAMS
-from backtrail.hooks.leads import READERS, WRITERS
+from backtrail.hooks.leads import GLANCERS, READERS, WRITERS
 from backtrail.store.database import WriterLock
 from support.home import BACKTRAIL
 
@@ -112,4 +112,4 @@ def test_a_hook_with_nothing_to_say_imports_nothing_slow(home, agent, read):
 
 
 def test_the_quick_test_knows_every_program_that_reads_or_removes_lines():
-    assert {name.split()[-1] for name in PROGRAMS} - {"curl", "wget", "touch"} == READERS | WRITERS
+    assert {name.split()[-1] for name in PROGRAMS} - {"curl", "wget", "touch"} == GLANCERS | READERS | WRITERS

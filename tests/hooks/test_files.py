@@ -35,7 +35,10 @@ def test_a_shell_read_counts(agent, command):
     assert "auditors" in agent.shell(command)
 
 
-@pytest.mark.parametrize("command", ["pytest cart.py | tail", "git add cart.py", "echo cat cart.py", "cat other.py"])
+@pytest.mark.parametrize(
+    "command",
+    ["pytest cart.py | tail", "git add cart.py", "echo cat cart.py", "cat other.py", "grep -n RATES cart.py | head -3"],
+)
 def test_naming_a_file_is_not_reading_it(agent, command):
     assert agent.shell(command) == ""
 

@@ -19,7 +19,7 @@ class Listener:
         # No refresh in the background, so that a test decides what is indexed.
         with mock.patch("os.posix_spawn"), mock.patch.dict("os.environ", BACKTRAIL_DEBUG="1"):
             ran = self.home.run("hook", event, stdin=(payload := self.payload(event, **fields)))
-        assert (ran.exit_code, ran.stderr) == (0, "")
+        assert (ran.exit_code, ran.stderr) == (0, ""), ran.stderr
         if not ran.stdout:
             return ""
         reply = json.loads(ran.stdout)["hookSpecificOutput"]

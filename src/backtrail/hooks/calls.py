@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, cast
 
 from backtrail.formats.tools import interpret
 from backtrail.hooks.conversation import Conversation
-from backtrail.hooks.leads import call_topic
+from backtrail.hooks.leads import READERS, call_topic
 from backtrail.hooks.payload import Payload
 from backtrail.model import Touch
-from backtrail.paths import resolve
+from backtrail.paths import name_of, resolve
 
 if TYPE_CHECKING:
     from backtrail.events import Call
@@ -23,10 +23,20 @@ def on_call(payload: Payload, conversation: Conversation, files: "dict[str, Targ
     # A real Call would import msgspec.
     call = SimpleNamespace(name=payload.tool, arguments=payload.arguments, cwd=None, touches=None, assumed="ok")
     cwd, home = resolve(conversation.machine.cwd), resolve(conversation.machine.home)
-    every = interpret(cast("Call", call), None, cwd=cwd, home=home, at=None, subagent=False).touches
-    touches = [touch for touch in every if touch.path in files and (touch.op == "read" or not payload.failed)]
+    tool = interpret(cast("Call", call), None, cwd=cwd, home=home, at=None, subagent=False)
+    touches = [touch for touch in tool.touches if touch.path in files and (touch.op == "read" or not payload.failed)]
     changes = [touch for touch in touches if touch.op in ("edit", "write", "delete")][:MOST_FILES]
     reads = [touch for touch in touches if touch.op == "read" and not conversation.knows(f"read {touch.path}")]
+    if reads and tool.command:
+        from backtrail.formats.shell import split_commands
+
+        shown = {
+            name_of(word)
+            for argv in split_commands(tool.command)
+            if not READERS.isdisjoint(map(name_of, argv))
+            for word in argv
+        }
+        reads = [touch for touch in reads if touch.locator or name_of(touch.path) in shown]
     if not any(map(_is_blind, changes)):
         conversation.settled.add(call_topic(payload))
     if not (changes or reads):
@@ -39,7 +49,7 @@ def on_call(payload: Payload, conversation: Conversation, files: "dict[str, Targ
         from backtrail.hooks.edits import line_keys, on_blind_change, on_change
         from backtrail.hunks import hunks
 
-        moved = set(line_keys([line for touch in every for hunk in hunks(touch.diff) for line in hunk.added]))
+        moved = set(line_keys([line for touch in tool.touches for hunk in hunks(touch.diff) for line in hunk.added]))
         found += [
             on_blind_change(conversation, turns, files[touch.path], call_topic(payload))
             if _is_blind(touch)

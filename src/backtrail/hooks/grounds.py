@@ -17,7 +17,7 @@ NEWEST = 150  # turns of one file; it keeps the time from growing with the histo
 MOST_OPENED = 6
 MOST_GROUNDS = 3
 MOST_SPANS = 3
-IMPORTING = ("import ", "from ", "use ", "using ", "#include", "package ")
+IMPORTING = re.compile(r'(?:import|from|use|using|#include|package) |\t(?:\w+ )?"[\w./-]+"$')
 
 
 class Written(NamedTuple):
@@ -40,7 +40,7 @@ class Ground(NamedTuple):
 
 def is_telling(line: str) -> bool:
     """Nobody needs a reason for a bracket or an import."""
-    return sum(map(str.isalnum, line[:200])) > 3 and not line.startswith(IMPORTING)
+    return sum(map(str.isalnum, line[:200])) > 3 and not IMPORTING.match(line)
 
 
 def written(
@@ -50,12 +50,12 @@ def written(
     asked = [number for number in asked if is_telling(lines[number - 1])]
     origins = traced(turns, target, lines, asked, newest=NEWEST).origins if asked else {}
     edits = {number: origins[number].edit for number in asked if number in origins}
-    sql = f"SELECT head FROM place WHERE turn = ?1 AND {conversation.news('nullif(?2, 0)')}"
-    heads = {pair: turns.db.execute(sql, pair).fetchone() for pair in {(edit.turn, edit.at) for edit in edits.values()}}
+    sql = f"SELECT head FROM place WHERE turn = ?2 AND {conversation.news('nullif(?1, 0)')}"
+    heads = {pair: turns.db.execute(sql, pair).fetchone() for pair in {(edit.at, edit.turn) for edit in edits.values()}}
     return [
         Written(number, edit.turn, head[0], edit.step, edit.touch, edit.at)
         for number, edit in edits.items()
-        if (head := heads[edit.turn, edit.at])
+        if (head := heads[edit.at, edit.turn])
     ]
 
 
@@ -80,10 +80,16 @@ def _ground(turns: Turns, own: list[Written]) -> Ground:
     quotes: list[Quote] = [("asked", question, 220)] if _says_what(question) else []
     if offer or not quotes:
         quotes.append(("agreed to", offer, 220) if offer else ("asked earlier", before, 160))
-    quotes.append(("agent said", None if prose.is_patter(said) else said, 260))
+    quotes.append(("agent said", said if _says_why(said) else None, 260))
     quotes = [quote for quote in quotes if quote[1]]
     shown = " ".join((text or "")[:width] for _, text, width in quotes)
     return Ground(first.head, _spans(own), quotes, prose.has(prose.words(shown), prose.CAUSES))
+
+
+def _says_why(said: str) -> bool:
+    return not prose.is_patter(said) and (
+        len(said) >= reasons.THIN or prose.has(prose.words(said), prose.CAUSES + prose.FAULTS)
+    )
 
 
 def _says_what(question: str) -> bool:

@@ -25,7 +25,8 @@ LONGEST_PROMPT = 20_000
 # Parts of the names of tools, and the programs that formats/shell knows.
 READING_TOOLS = ("read", "view")
 CHANGING_TOOLS = ("edit", "write", "patch", "replace", "create", "save", "insert", "diff", "delete", "move")
-READERS = frozenset(("cat", "nl", "bat", "head", "tail", "sed", "gsed", "awk", "grep", "egrep", "rg"))
+READERS = frozenset(("cat", "nl", "bat", "head", "sed", "gsed"))
+GLANCERS = frozenset(("tail", "awk", "grep", "egrep", "rg"))  # there is no telling which lines they show
 WRITERS = frozenset(("perl", "tee", "rm", "unlink", "mv", "cp", "apply", "patch", "apply_patch", "applypatch"))
 TROUBLE = ("error", "fail", "fatal", "panic", "not found", "not ok", "exit status", "traceback", "undefined", "issues:")
 SEPARATORS = str.maketrans(dict.fromkeys(";&|<>()\"'`=:,", " "))
@@ -136,7 +137,7 @@ def command_of(payload: Payload) -> str:
 
 def _only_looks(command: str) -> bool:
     first = {part.strip().partition(" ")[0] for part in command.replace("&&", ";").replace("\n", ";").split(";")}
-    return first <= READERS | {"cd", "ls", "echo", "find", ""} or command.startswith(
+    return first <= READERS | GLANCERS | {"cd", "ls", "echo", "find", ""} or command.startswith(
         ("git diff", "git show", "git log")
     )
 

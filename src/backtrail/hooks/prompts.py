@@ -13,6 +13,7 @@ from backtrail.store.words import words_of
 
 MOST_NAMES = 3
 MOST_FOR_A_NAME = 2
+LONGEST_QUESTION = 600  # a longer prompt is a plan or a paste, and names files in passing
 MOST_OPENED = 8  # turns, for one identifier
 LONGEST_DEFINITION = 60  # lines
 KEYWORDS = "def|class|func|fn|fun|function|type|interface|struct|enum|trait|const|let|var|val"
@@ -21,7 +22,7 @@ KEYWORDS = "def|class|func|fn|fun|function|type|interface|struct|enum|trait|cons
 def on_prompt(prompt: str, conversation: Conversation, paths: list[str], identifiers: list[str]) -> list[Remark]:
     said, turns = spoken(prompt), Turns(conversation.db)
     subjects: list[tuple[Target, str]] = []
-    for name in (name for name in [*paths, *identifiers] if name in said):
+    for name in (name for name in [*paths * (len(said) <= LONGEST_QUESTION), *identifiers] if name in said):
         if len(subjects) == MOST_NAMES:
             break
         conversation.settled.add(f"named {name}")
