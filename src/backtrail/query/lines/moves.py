@@ -10,7 +10,7 @@ from backtrail.machine import Machine
 from backtrail.paths import parent_of
 from backtrail.query.lines.edits import Edit, Edits, edits_of, unpacked
 from backtrail.query.lines.files import lines_in, read_lines
-from backtrail.query.lines.matching import A_PASSAGE, ENOUGH, PLENTY
+from backtrail.query.lines.matching import A_PASSAGE, ENOUGH
 from backtrail.query.lines.spans import spans_of
 from backtrail.query.lines.text import Text
 from backtrail.query.lines.tracing import Origin, Trace, trace
@@ -20,7 +20,7 @@ from backtrail.store.line_keys import file_key, numbers
 
 MOST_FILES = 6  # that are traced for one answer, for each kind of move
 MOST_CHANGES = 2500  # of the project's other files, newest first, in which lines with no author are sought
-A_UNIT = 60  # the evidence that whole definitions need, where other lines need a passage
+A_UNIT = 60  # the evidence for a logged move, or for whole definitions; other lines need a passage
 COMMONPLACE = 3  # a line that was written in this many files is an idiom, and shows no move
 
 
@@ -46,16 +46,18 @@ class Moves:
         wanted = [
             (lines, at, source, turn)
             for turn, (at, sources) in edits.sources.items()
-            if not self.asked.isdisjoint(lines := written.get(turn, unknown)) and self._weight(lines) >= PLENTY
+            if not self.asked.isdisjoint(lines := written.get(turn, unknown)) and self._weight(lines) >= A_UNIT
             for source in sources
             if source not in self.target.paths
         ]
         for lines, at, source, turn in sorted(wanted, key=lambda each: (-len(each[0]), each))[:MOST_FILES]:
             other = self._other(source)
-            older = edits_of(self.turns.db, other, before=at + 1).hunks
-            there = self._trace([edit for edit in older if edit.turn != turn], lines)
+            history = edits_of(self.turns.db, other).hunks
+            taken = _removed(edit for edit in history if edit.turn == turn)  # none are logged for `cp` or `rm`
+            there = self._trace([edit for edit in history if edit.at <= at and edit.turn != turn], lines)
             for run in _runs(sorted(there.origins)):
-                if len(run) > 1 and self._weight(run) >= PLENTY:
+                left = [number for number in run if not taken or self.text.numbers[number - 1] in taken]
+                if len(left) > 1 and self._weight(left) >= max(A_UNIT, self._weight(run) / 2):
                     self._adopt(other, there, run)
 
     def _unlogged(self) -> None:
@@ -71,7 +73,7 @@ class Moves:
             older = edits_of(self.turns.db, other).hunks
             # A turn that also changed this file may have put them here by a script.
             here = {turn for (turn,) in self.turns.db.execute(sql)}
-            gone -= {*numbers(b"".join(each[2] for edit in older if edit.turn not in here for each in edit.blocks))}
+            gone -= _removed(edit for edit in older if edit.turn not in here)
             if len(gone) < 2:
                 continue
             there = self._trace(older, [number for number in unknown if number not in self.found.origins])
@@ -128,6 +130,10 @@ class Moves:
 
     def _weight(self, lines: Iterable[int]) -> float:
         return sum(self.text.weights[self.text.numbers[number - 1]] for number in lines)
+
+
+def _removed(edits: Iterable[Edit]) -> set[int]:
+    return set(numbers(b"".join(block[2] for edit in edits for block in edit.blocks)))
 
 
 def _runs(lines: list[int]) -> list[range]:
