@@ -5,7 +5,9 @@ from pathlib import Path
 import pytest
 
 from backtrail import agents
+from support.configs import lived_in, parsed, snapshot
 from support.fixtures import FIXTURES, expected, lay_out
+from support.home import BACKTRAIL
 
 PAGES = Path(__file__).parent.parent / "docs" / "formats"
 REGISTRY = {name: agents.load(module) for name, module in agents.built_in().items()}
@@ -48,3 +50,24 @@ def test_an_agent_answers_with_what_its_fixture_holds(home, name):
     claimed = REGISTRY[name].gives
     assert bool(facts.get("changes")) == (claimed != "speech")
     assert claimed != "outcomes" or facts.get("attempts")
+
+
+@pytest.mark.parametrize("existing", [False, True])
+@pytest.mark.parametrize("name", [name for name, agent in REGISTRY.items() if agent.wiring.user])
+def test_install_twice_changes_nothing_more_and_uninstall_restores_the_bytes(home, name, existing):
+    theirs = lived_in(home, REGISTRY[name]) if existing else {}
+    before = snapshot(home)
+    answer = home.ask("install", name)
+    servers = [Path(row["path"]) for row in answer["wiring"] if row["feature"] == "mcp"]
+    assert {row["action"] for row in answer["wiring"]} == {"added"}
+    assert servers or (answer["advice"] and not existing)
+    for path in servers:
+        assert BACKTRAIL in repr(parsed(path))
+    for path in theirs:
+        assert "theirs" in repr(parsed(path))
+
+    installed = snapshot(home)
+    assert {row["action"] for row in home.ask("install", name)["wiring"]} == {"unchanged"}
+    assert snapshot(home) == installed
+    assert {row["action"] for row in home.ask("uninstall", name)["wiring"]} == {"removed"}
+    assert snapshot(home) == before

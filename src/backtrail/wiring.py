@@ -1,6 +1,6 @@
 """What an agent's module declares so that backtrail can be added to the agent's config files, and taken out again."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 Feature = Literal["mcp", "rules", "hooks", "skill"]
@@ -11,23 +11,25 @@ Action = Literal["added", "updated", "unchanged", "removed", "restored", "kept"]
 PROGRAM = "<program>"  # a whole value: the executable
 ARGUMENTS = "<arguments>"  # an item of a list: the arguments, often none, that come before backtrail's own
 ENVIRONMENT = "<environment>"  # a whole value: the variables that say where logs and the store are; left out if none
-SHELL_COMMAND = "<shell-command>"  # within text: the program and those arguments, quoted for a shell
-JSON_COMMAND = "<json-command>"  # within text: the same as a JSON array, for a plug-in's source
+SHELL_COMMAND = "<shell-command>"  # within text: those variables, the program and those arguments, for a shell
+JSON_COMMAND = "<json-command>"  # within text: the program and those arguments as a JSON array, for a plug-in's source
+JSON_ENVIRONMENT = "<json-environment>"  # within text: the variables as a JSON object
+NEVER_BLOCK = "<never-block>"  # ends a hook's command: agents take exit code 2, which uv gives too, as a veto
 
 
 class Key(NamedTuple):
-    """A value under a name of ours, in JSON, JSONC or TOML."""
+    """A value under a name of ours, in JSON, JSONC, TOML or YAML."""
 
     at: tuple[str, ...]
     value: Any
 
 
 class Item(NamedTuple):
-    """An item of ours in a JSON array that others add to as well."""
+    """An item of ours in an array that others add to as well."""
 
     at: tuple[str, ...]
     value: Any
-    name: str = ""  # tells apart two items of ours in one array
+    name: str = ""  # tells apart two items of ours in one array; a hook's is the part of its command that never varies
 
 
 class Block(NamedTuple):
@@ -41,6 +43,13 @@ class WholeFile(NamedTuple):
     value: str
 
 
+class Shipped(NamedTuple):
+    """A whole file, joined from files of this package and then `value`."""
+
+    parts: tuple[str, ...]
+    value: str = ""
+
+
 Edit = Key | Item | Block | WholeFile
 
 
@@ -48,13 +57,17 @@ class Wire(NamedTuple):
     feature: Feature
     # A template for Scout.expand, or a path within the project. Of several, the first that exists, else the first.
     file: str | tuple[str, ...]
-    edit: Edit
+    edit: Edit | Shipped
     portable: bool = False  # the file is shared with other people, and the agent expands `${HOME}` in it
+    needs: Literal["folder", "file"] | None = None  # it is passed over unless the agent has made this already
 
 
 class Wiring(NamedTuple):
     project: Sequence[Wire] = ()  # written by `setup`
     user: Sequence[Wire] = ()  # written by `install`
+    # Paths that show the agent to be in use, as its logs do. By default, the folders of its MCP files.
+    signs: Sequence[str] = ()
+    advice: Mapping[Feature, str] = {}  # what the user must still do before a feature works
 
 
 class Outcome(NamedTuple):
@@ -73,9 +86,20 @@ class Outcome(NamedTuple):
 class Report(NamedTuple):
     wiring: Sequence[Outcome]
     diff: Sequence[str] | None = None  # in a dry run
+    advice: Sequence[str] = ()
 
 
 SERVER = {"command": PROGRAM, "args": [ARGUMENTS, "mcp"]}
+# Many agents start a server with little more than HOME and PATH.
+USER_SERVER = {**SERVER, "env": ENVIRONMENT}
+LOCAL_SERVER = {"type": "local", "command": [PROGRAM, ARGUMENTS, "mcp"], "environment": ENVIRONMENT}
+# Tool events are named by each agent, with its own tools.
+USUAL_EVENTS = {
+    "SessionStart": "session-start",
+    "UserPromptSubmit": "prompt",
+    "PreCompact": "pre-compact",
+    "Stop": "stop",
+}
 
 RULES = Block("""\
 ## File history
@@ -87,3 +111,38 @@ backtrail knows what coding agents did to these files before, what they were ask
 - Before explaining why code is the way it is, look it up with `why_file` or `find` (`backtrail why PATH`,
   `backtrail find PHRASE`), and say so if there is no record.
 """)
+
+
+def server(file: str | tuple[str, ...], *at: str, **settings: Any) -> Wire:
+    """The MCP server in its usual shape, under `mcpServers` unless another place is given."""
+    return Wire("mcp", file, Key((*(at or ["mcpServers"]), "backtrail"), settings | USER_SERVER))
+
+
+def skill(folder: str = "~/.agents/skills") -> Wire:
+    """Most agents read the default folder, and some complain of a second copy in their own."""
+    fallback = f"\nIf the shell does not find `backtrail`, run it as `{SHELL_COMMAND}`.\n"
+    return Wire("skill", f"{folder}/backtrail/SKILL.md", Shipped(("skill/SKILL.md",), fallback))
+
+
+def plugin(file: str, agent: str) -> Wire:
+    """The JavaScript beside the agent's module, after the part that all plug-ins share."""
+    return Wire("hooks", file, Shipped(("install/plugin.js", f"agents/{agent}.js")))
+
+
+def hook_command(agent: str, event: str) -> str:
+    return f"{SHELL_COMMAND} {hook_call(agent, event)}{NEVER_BLOCK}"
+
+
+def hooks(file: str, agent: str, events: Mapping[str, str], **settings: Any) -> list[Wire]:
+    """Command hooks in their usual shape. `events` maps the agent's `Event` or `Event:matcher` to our event."""
+    wires = []
+    for trigger, event in events.items():
+        name, _, matcher = trigger.partition(":")
+        handler = {"type": "command", "command": hook_command(agent, event), **settings}
+        group = ({"matcher": matcher} if matcher else {}) | {"hooks": [handler]}
+        wires.append(Wire("hooks", file, Item(("hooks", name), group, hook_call(agent, event))))
+    return wires
+
+
+def hook_call(agent: str, event: str) -> str:
+    return f"hook {event} --agent {agent}"

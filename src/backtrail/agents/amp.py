@@ -8,6 +8,7 @@ from backtrail.agents import Agent, Logs
 from backtrail.events import Event, Result, Session
 from backtrail.formats.blocks import blocks_of, message_events, object_of, text_of
 from backtrail.formats.log import Log
+from backtrail.wiring import Wiring, server, skill
 
 
 def read(log: Log) -> Iterator[Event]:
@@ -44,4 +45,5 @@ AGENT = Agent(
         Logs("<code>/globalStorage/sourcegraph.amp/threads3", "*.json", read),
     ],
     resume=("amp", "threads", "continue", "{id}"),
+    wiring=Wiring(user=[server("${XDG_CONFIG_HOME:-~/.config}/amp/settings.json", "amp.mcpServers"), skill()]),
 )

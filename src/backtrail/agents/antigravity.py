@@ -15,6 +15,7 @@ from backtrail.formats.log import Log
 from backtrail.formats.streams import Data, failure, folder_above, unwatched, within
 from backtrail.model import Touch
 from backtrail.scout import Scout
+from backtrail.wiring import Wiring, server, skill
 
 EDITS = ("replace_file_content", "multi_replace_file_content", "write_to_file")
 TOOLS_ANSWERED_BY = {"CODE_ACTION": EDITS, "RUN_COMMAND": ("run_command",), "VIEW_FILE": ("view_file",)}
@@ -122,4 +123,5 @@ AGENT = Agent(
         Logs(_homes, "brain/*/.system_generated/logs/transcript.jsonl", read, gives_turns=False),
     ],
     resume=("agy", "--conversation", "{id}"),
+    wiring=Wiring(user=[server("~/.gemini/config/mcp_config.json"), skill("~/.gemini/config/skills")]),
 )

@@ -9,9 +9,10 @@ from backtrail.formats import chains
 from backtrail.formats.log import Log
 from backtrail.formats.memories import memory_roots, read_memory
 from backtrail.scout import Scout
-from backtrail.wiring import RULES, SERVER, Key, Wire, Wiring
+from backtrail.wiring import RULES, SERVER, USUAL_EVENTS, Key, Wire, Wiring, hooks, server, skill
 
-PROJECTS = "${CLAUDE_CONFIG_DIR:-~/.claude}/projects"
+HOME = "${CLAUDE_CONFIG_DIR:-~/.claude}"
+PROJECTS = f"{HOME}/projects"
 
 
 def find_memories(scout: Scout) -> list[str]:
@@ -22,6 +23,11 @@ def read_notes(log: Log) -> Iterable[Event]:
     # MEMORY.md is a table of contents for the files beside it.
     return () if os.path.basename(log.path) == "MEMORY.md" else read_memory(log, "mem-cc")
 
+
+EVENTS = USUAL_EVENTS | {
+    "PostToolUse:Read|Bash|Edit|MultiEdit|Write": "post-tool",
+    "PostToolUseFailure:Bash": "post-tool",
+}
 
 AGENT = Agent(
     "claude",
@@ -36,7 +42,13 @@ AGENT = Agent(
         project=[
             Wire("mcp", ".mcp.json", Key(("mcpServers", "backtrail"), SERVER), portable=True),
             Wire("rules", "CLAUDE.md", RULES),
-        ]
+        ],
+        user=[
+            server("${CLAUDE_CONFIG_DIR:-~}/.claude.json", type="stdio"),
+            skill(f"{HOME}/skills"),
+            *hooks(f"{HOME}/settings.json", "claude", EVENTS, timeout=10),
+        ],
+        signs=[HOME],
     ),
     checked="program",
 )

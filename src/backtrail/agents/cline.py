@@ -11,8 +11,11 @@ from backtrail.formats.blocks import blocks_of, object_of
 from backtrail.formats.log import Log
 from backtrail.machine import stamp
 from backtrail.scout import Scout
+from backtrail.wiring import Wiring, plugin, server, skill
 
 DATA = "${CLINE_DATA_DIR:-${CLINE_DIR:-~/.cline}/data}"
+EXTENSION = "saoudrizwan.claude-dev"
+SERVERS = "settings/cline_mcp_settings.json"
 
 
 def read_session(log: Log) -> Iterator[Event]:
@@ -47,7 +50,7 @@ def _listed_folders(path: str, _stamp: int) -> dict[object, str | None]:
 
 
 def task_folders(scout: Scout) -> list[str]:
-    return [*tasks.folders(scout, "saoudrizwan.claude-dev"), *scout.expand(f"{DATA}/tasks")]
+    return [*tasks.folders(scout, EXTENSION), *scout.expand(f"{DATA}/tasks")]
 
 
 def recognise(head: bytes) -> bool:
@@ -63,4 +66,12 @@ AGENT = Agent(
     ],
     resume=("cline", "--id", "{id}"),
     checked="program",
+    wiring=Wiring(
+        user=[
+            server(f"{DATA}/{SERVERS}"),
+            server(f"<code>/globalStorage/{EXTENSION}/{SERVERS}"),
+            skill(),
+            plugin("${CLINE_DIR:-~/.cline}/plugins/backtrail.js", "cline"),
+        ]
+    ),
 )

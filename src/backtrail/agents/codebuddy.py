@@ -13,6 +13,7 @@ from backtrail.formats.injected import inside
 from backtrail.formats.log import Log
 from backtrail.formats.responses import as_object, string_at
 from backtrail.scout import Scout
+from backtrail.wiring import Wiring, server, skill
 
 HOMES = ("${CODEBUDDY_CONFIG_DIR:-~/.codebuddy}", "${WORKBUDDY_CONFIG_DIR:-~/.workbuddy}", "~/.workbuddy-ai")
 EDITOR_DATA = {"darwin": "~/Library/Application Support", "win32": "${LOCALAPPDATA:-~/AppData/Local}"}
@@ -125,4 +126,10 @@ AGENT = Agent(
         Logs(editor_folders, "*/*/history/*/*/index.json", read_conversation),
     ],
     resume=("codebuddy", "-r", "{id}"),
+    wiring=Wiring(
+        user=[
+            server((f"{HOMES[0]}/.mcp.json", f"{HOMES[0]}/mcp.json", "~/.codebuddy.json")),
+            skill(f"{HOMES[0]}/skills"),
+        ]
+    ),
 )

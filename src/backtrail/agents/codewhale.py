@@ -9,6 +9,7 @@ from backtrail.formats import blocks
 from backtrail.formats.log import Log
 from backtrail.formats.prompt_ids import known_by_wording
 from backtrail.scout import Scout
+from backtrail.wiring import Wiring, server, skill
 
 INJECTED = re.compile(r"\s*(?:<turn_meta>.*?</turn_meta>|<(?:codewhale|deepseek):.*)", re.DOTALL)
 JUDGE = blocks.judged_by(failure=r"Command failed|Error: ", refusal=r"(?:Error: )?.{0,80}Tool '[^']*' denied by user")
@@ -49,4 +50,5 @@ AGENT = Agent(
     [Logs(sessions, "*.json", read, recognise)],
     resume=("codewhale", "--resume", "{id}"),
     checked="source",
+    wiring=Wiring(user=[server("${CODEWHALE_HOME:-~/.codewhale}/mcp.json", "servers"), skill()]),
 )

@@ -8,12 +8,13 @@ from backtrail.formats import rollouts
 from backtrail.formats.log import Log
 from backtrail.formats.memories import memory_roots, read_memory
 from backtrail.scout import Scout
-from backtrail.wiring import ENVIRONMENT, RULES, SERVER, Key, Wire, Wiring
+from backtrail.wiring import RULES, USUAL_EVENTS, Wire, Wiring, hooks, server, skill
 
 HOME = "${CODEX_HOME:-~/.codex}"
 MEMORIES = ("MEMORY.md", "memory_summary.md", "raw_memories.md", "extensions/*/notes/*.md")
-# Codex starts a server with little more than HOME and PATH.
-MCP = Wire("mcp", f"{HOME}/config.toml", Key(("mcp_servers", "backtrail"), {**SERVER, "env": ENVIRONMENT}))
+MCP = server(f"{HOME}/config.toml", "mcp_servers")
+EVENTS = USUAL_EVENTS | {"PostToolUse:Bash|Edit|Write": "post-tool"}
+APPROVAL = "Codex runs a hook only after you approve it: start `codex`, type /hooks, and trust backtrail's."
 
 
 def read_titles(log: Log) -> Iterator[Event]:
@@ -48,6 +49,10 @@ AGENT = Agent(
         *(Logs(find_memories, pattern, read_notes, holds_sessions=False) for pattern in MEMORIES),
     ],
     resume=("codex", "resume", "{id}"),
-    wiring=Wiring(project=[MCP, Wire("rules", "AGENTS.md", RULES)]),
+    wiring=Wiring(
+        project=[MCP, Wire("rules", "AGENTS.md", RULES)],
+        user=[MCP, skill(), *hooks(f"{HOME}/hooks.json", "codex", EVENTS, timeout=10)],
+        advice={"hooks": APPROVAL},
+    ),
     checked="program",
 )

@@ -16,7 +16,9 @@ from backtrail.formats.fields import dig
 from backtrail.formats.log import Log
 from backtrail.formats.prompt_ids import known_by_wording
 from backtrail.machine import stamp
+from backtrail.wiring import USER_SERVER, Item, Wire, Wiring, skill
 
+HOME = "${CONTINUE_GLOBAL_DIR:-~/.continue}"
 OUTCOMES: dict[str | None, Any] = {"done": "ok", "errored": "failed", "canceled": "rejected"}
 
 
@@ -86,7 +88,16 @@ AGENT = Agent(
     "continue",
     "Continue",
     # Sessions are named by UUID, which tells them from the index.
-    [Logs("${CONTINUE_GLOBAL_DIR:-~/.continue}/sessions", "*-*.json", read, recognise)],
+    [Logs(f"{HOME}/sessions", "*-*.json", read, recognise)],
     resume=("cn", "--fork", "{id}"),
     checked="program",
+    wiring=Wiring(
+        user=[
+            # A file with only our entry would be invalid, and would hide an older config.json.
+            Wire(
+                "mcp", f"{HOME}/config.yaml", Item(("mcpServers",), {"name": "backtrail", **USER_SERVER}), needs="file"
+            ),
+            skill(f"{HOME}/skills"),
+        ]
+    ),
 )

@@ -7,8 +7,17 @@ from backtrail.events import Event, Session
 from backtrail.formats.log import Log
 from backtrail.formats.session_events import header, read_events
 from backtrail.formats.streams import session_name
+from backtrail.wiring import Item, Key, Wire, Wiring, hook_call, hook_command, server, skill
 
-STATE = "${COPILOT_HOME:-~/.copilot}/session-state"
+HOME = "${COPILOT_HOME:-~/.copilot}"
+STATE = f"{HOME}/session-state"
+EVENTS = {
+    "sessionStart": "session-start",
+    "userPromptSubmitted": "prompt",
+    "postToolUse": "post-tool",
+    "preCompact": "pre-compact",
+    "agentStop": "stop",
+}
 
 
 def read(log: Log) -> Iterator[Event]:
@@ -22,10 +31,25 @@ def recognise(head: bytes) -> bool:
     return "sessionId" in start and "vscodeVersion" not in start
 
 
+def hook_wires(file: str) -> Iterator[Wire]:
+    yield Wire("hooks", file, Key(("version",), 1))
+    for name, event in EVENTS.items():
+        command = hook_command("copilot", event)
+        handler = {"type": "command", "bash": command, "powershell": command, "timeoutSec": 10}
+        yield Wire("hooks", file, Item(("hooks", name), handler, hook_call("copilot", event)))
+
+
 AGENT = Agent(
     "copilot",
     "GitHub Copilot CLI",
     [Logs(STATE, "*/events.jsonl", read, recognise), Logs(STATE, "*.jsonl", read)],
     resume=("copilot", "--resume={id}"),
     checked="program",
+    wiring=Wiring(
+        user=[
+            server(f"{HOME}/mcp-config.json", type="local", tools=["*"]),
+            skill(),
+            *hook_wires(f"{HOME}/hooks/backtrail.json"),
+        ]
+    ),
 )

@@ -10,6 +10,7 @@ from backtrail.formats import editor_chats
 from backtrail.formats.log import Log
 from backtrail.formats.session_events import header, read_events
 from backtrail.scout import Scout
+from backtrail.wiring import Wiring, server, skill
 
 TRANSCRIPTS = "GitHub.copilot-chat/transcripts"
 USER_FOLDERS = (
@@ -64,4 +65,14 @@ AGENT = Agent(
         ),
     ],
     checked="source",
+    wiring=Wiring(
+        user=[
+            *(
+                server(f"{folder}/mcp.json", "servers", type="stdio")._replace(needs="folder")
+                for folder in USER_FOLDERS[:3]
+            ),
+            skill(),
+        ],
+        signs=[f"{folder}/globalStorage/github.copilot-chat" for folder in USER_FOLDERS],
+    ),
 )

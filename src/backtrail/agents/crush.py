@@ -14,6 +14,7 @@ from backtrail.formats.parts import Part, Parts
 from backtrail.formats.sqlite import Database, database, read_changed
 from backtrail.formats.wording import Wording
 from backtrail.scout import Scout
+from backtrail.wiring import Wiring, server, skill
 
 WORDING = Wording(
     refusal=r"(?:User denied permission|[Pp]ermission denied\s*\Z)",
@@ -74,4 +75,5 @@ AGENT = Agent(
     [Logs("<project>", ".crush/crush.db", read), Logs(listed_folders, "crush.db", read)],
     resume=("crush", "--session", "{id}"),
     checked="source",
+    wiring=Wiring(user=[server("${XDG_CONFIG_HOME:-~/.config}/crush/crush.json", "mcp", type="stdio"), skill()]),
 )

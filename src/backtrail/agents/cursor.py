@@ -15,6 +15,7 @@ from backtrail.formats import blob_chats, blocks, bubbles
 from backtrail.formats.injected import spoken
 from backtrail.formats.log import Log
 from backtrail.formats.prompt_ids import known_by_wording
+from backtrail.wiring import Wiring, server, skill
 
 HOME = "${CURSOR_CONFIG_DIR:-~/.cursor}"
 MONTHS = "JanFebMarAprMayJunJulAugSepOctNovDec"
@@ -143,4 +144,5 @@ AGENT = Agent(
     ],
     resume=("cursor-agent", "--resume", "{id}"),
     checked="program",
+    wiring=Wiring(user=[server(f"{HOME}/mcp.json"), skill()]),
 )

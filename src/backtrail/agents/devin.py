@@ -12,6 +12,7 @@ from backtrail.formats.log import Log
 from backtrail.formats.sqlite import Database, database, read_changed
 from backtrail.formats.wording import Wording
 from backtrail.scout import Scout
+from backtrail.wiring import Wiring, server, skill
 
 WORDING = Wording(refusal=r"(?:Tool execution was rejected|(?:The )?[Uu]ser (?:rejected|denied) )")
 
@@ -64,4 +65,10 @@ def store_folders(scout: Scout) -> list[str]:
     return data + (scout.expand("<app>/devin/cli") if scout.machine.platform in ("darwin", "win32") else [])
 
 
-AGENT = Agent("devin", "Devin CLI", [Logs(store_folders, "*sessions.db", read)], resume=("devin", "--resume", "{id}"))
+AGENT = Agent(
+    "devin",
+    "Devin CLI",
+    [Logs(store_folders, "*sessions.db", read)],
+    resume=("devin", "--resume", "{id}"),
+    wiring=Wiring(user=[server("${XDG_CONFIG_HOME:-~/.config}/devin/mcp_config.json"), skill()]),
+)

@@ -7,7 +7,9 @@ from backtrail.agents import Agent, Logs
 from backtrail.events import Event, Problem, Session
 from backtrail.formats import blocks
 from backtrail.formats.log import Log
+from backtrail.wiring import Wiring, server, skill
 
+HOME = "~/.factory"
 BOOKKEEPING = ("todo_state", "compaction_state", "session_end")
 JUDGE = blocks.judged_by(
     failure=r'Error: |\{"success": ?false', refusal=r"(?:Error: )?Tool execution (?:cancelled|rejected) by user"
@@ -34,6 +36,7 @@ def recognise(head: bytes) -> bool:
 AGENT = Agent(
     "droid",
     "Factory Droid",
-    [Logs("~/.factory/sessions", "**/*.jsonl", read, recognise)],
+    [Logs(f"{HOME}/sessions", "**/*.jsonl", read, recognise)],
     resume=("droid", "--resume", "{id}"),
+    wiring=Wiring(user=[server(f"{HOME}/mcp.json", type="stdio"), skill(f"{HOME}/skills")]),
 )

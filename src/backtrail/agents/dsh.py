@@ -12,7 +12,9 @@ from backtrail.formats.blocks import assistant_events, text_of, words
 from backtrail.formats.entries import first_record, objects, string
 from backtrail.formats.log import Log
 from backtrail.model import Touch
+from backtrail.wiring import USER_SERVER, Item, Wire, Wiring, skill
 
+HOME = "${DSH_HOME:-~/.dsh}"
 Data = dict[str, Any]
 
 # A kind is `area/name`. Those that `read` does not name in these areas hold neither speech nor work.
@@ -204,12 +206,16 @@ def _applied(meta: object) -> list[Touch] | None:
     return None
 
 
+CLIENT = {
+    "id": "mcp-backtrail",
+    "name": "@deepseek-ai/dsh-mcp-client",
+    "config": {"serverName": "backtrail", "transport": "stdio", **USER_SERVER},
+}
+
 AGENT = Agent(
     "dsh",
     "DeepSeek Harness",
-    [
-        Logs("${DSH_HOME:-~/.dsh}/sessions", f"**/session*.{ending}", read, recognise)
-        for ending in ("jsonl", "jsonl.zstd")
-    ],
+    [Logs(f"{HOME}/sessions", f"**/session*.{ending}", read, recognise) for ending in ("jsonl", "jsonl.zstd")],
     checked="program",
+    wiring=Wiring(user=[Wire("mcp", f"{HOME}/cordis.patch.yml", Item((), {"insert": [CLIENT]})), skill()]),
 )

@@ -10,10 +10,12 @@ from backtrail.events import Answer, Call, Event, Facts, Material, Problem, Prom
 from backtrail.formats import function_parts
 from backtrail.formats.blocks import blocks_of, text_of
 from backtrail.formats.log import Log
+from backtrail.wiring import Wiring, hooks, server, skill
 
+HOME = "${GEMINI_CLI_HOME:-~}"
 Record = dict[str, Any]
 
-PROJECTS = "${GEMINI_CLI_HOME:-~}/.gemini/tmp"
+PROJECTS = f"{HOME}/.gemini/tmp"
 HEADER = re.compile(rb'\s*\{\s*"sessionId": ?"[^"]+",\s*"projectHash"')
 NOTICES = ("info", "error", "warning")
 AFTER_SUMMARY = "Got it. Thanks for the additional context!"
@@ -112,10 +114,23 @@ def _logged_paths(messages: list[Record]) -> Iterator[str]:
                 yield from ABSOLUTE_PATH.findall(value[:600]) if isinstance(value, str) else ()
 
 
+SETTINGS = f"{HOME}/.gemini/settings.json"
+EVENTS = {
+    "SessionStart": "session-start",
+    "BeforeAgent": "prompt",
+    "AfterTool:read_file|read_many_files|run_shell_command|replace|write_file": "post-tool",
+    "PreCompress": "pre-compact",
+    "AfterAgent": "stop",
+}
+
 AGENT = Agent(
     "gemini",
     "Gemini CLI",
     [Logs(PROJECTS, f"*/chats/{name}", read, recognise) for name in ("session-*.jsonl", "session-*.json", "*/*.jsonl")],
     resume=("gemini", "--resume", "{id}"),
     checked="program",
+    wiring=Wiring(
+        user=[server(SETTINGS), skill(), *hooks(SETTINGS, "gemini", EVENTS, timeout=10_000)],
+        signs=[SETTINGS],  # other programs keep files in the folder too
+    ),
 )

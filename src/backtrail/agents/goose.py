@@ -13,6 +13,7 @@ from backtrail.formats.parts import Part, Parts
 from backtrail.formats.sqlite import Database, database, read_changed
 from backtrail.formats.wording import Wording
 from backtrail.scout import Scout
+from backtrail.wiring import ARGUMENTS, ENVIRONMENT, PROGRAM, Key, Wire, Wiring, skill
 
 WORDING = Wording(
     refusal="The user has declined to run this tool|Let the user know the tool call was skipped",
@@ -79,10 +80,25 @@ def session_folders(scout: Scout) -> list[str]:
     return [folder for root in roots for folder in scout.expand(f"{root}/sessions")]
 
 
+CONFIGS = (
+    "${GOOSE_PATH_ROOT}/config/config.yaml",
+    "${APPDATA}/Block/goose/config/config.yaml",
+    "${XDG_CONFIG_HOME:-~/.config}/goose/config.yaml",
+)
+EXTENSION = {
+    "name": "backtrail",
+    "type": "stdio",
+    "enabled": True,
+    "cmd": PROGRAM,
+    "args": [ARGUMENTS, "mcp"],
+    "envs": ENVIRONMENT,
+}
+
 AGENT = Agent(
     "goose",
     "Goose",
     [Logs(session_folders, "sessions.db", read_store), Logs(session_folders, "*.jsonl", read_file, recognise)],
     checked="source",
     resume=("goose", "session", "--resume", "--session-id", "{id}"),
+    wiring=Wiring(user=[Wire("mcp", CONFIGS, Key(("extensions", "backtrail"), EXTENSION)), skill()]),
 )

@@ -15,7 +15,9 @@ from backtrail.formats.injected import spoken
 from backtrail.formats.log import Log
 from backtrail.formats.sqlite import Database, database, read_changed
 from backtrail.formats.streams import Data, failure, folder_above, joined, session_name, within
+from backtrail.wiring import Wiring, server, skill
 
+HOME = "${GROK_HOME:-~/.grok}"
 REFUSAL = re.compile(r"(?:User (?:rejected|cancelled the execution)|The user elected to avoid running)()")
 
 
@@ -140,9 +142,10 @@ AGENT = Agent(
     "grok",
     "Grok Build",
     [
-        Logs("${GROK_HOME:-~/.grok}/sessions", "*/*/updates.jsonl", read, recognise),
-        Logs("${GROK_HOME:-~/.grok}", "grok.db", read_database),
+        Logs(f"{HOME}/sessions", "*/*/updates.jsonl", read, recognise),
+        Logs(HOME, "grok.db", read_database),
     ],
     resume=("grok", "--resume", "{id}"),
     checked="source",
+    wiring=Wiring(user=[server(f"{HOME}/config.toml", "mcp_servers"), skill()]),
 )

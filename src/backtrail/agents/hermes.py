@@ -14,7 +14,9 @@ from backtrail.formats.parts import streams
 from backtrail.formats.sqlite import Database, database, read_changed
 from backtrail.formats.wording import Wording
 from backtrail.scout import Scout
+from backtrail.wiring import Wiring, server, skill
 
+HOME = "${HERMES_HOME:-~/.hermes}"
 SUMMARIES = ("[CONTEXT COMPACTION", "[CONTEXT SUMMARY]")
 INJECTED = (*SUMMARIES, "[System: ", "[SYSTEM: ", "[IMPORTANT: Background process", "[Your active task list was")
 WORDING = Wording(
@@ -99,7 +101,7 @@ def _result(message: Message) -> Result:
 
 
 def homes(scout: Scout) -> Iterator[str]:
-    for template in ("${HERMES_HOME:-~/.hermes}", "${LOCALAPPDATA}/hermes"):
+    for template in (HOME, "${LOCALAPPDATA}/hermes"):
         yield from scout.expand(template)
 
 
@@ -109,4 +111,5 @@ AGENT = Agent(
     [Logs(homes, pattern, read) for pattern in ("state.db", "profiles/*/state.db")],
     resume=("hermes", "--resume", "{id}"),
     checked="source",
+    wiring=Wiring(user=[server(f"{HOME}/config.yaml", "mcp_servers"), skill(f"{HOME}/skills")]),
 )

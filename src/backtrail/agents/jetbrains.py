@@ -12,6 +12,7 @@ from backtrail.formats.blocks import text_of, words
 from backtrail.formats.log import Log
 from backtrail.formats.screen_blocks import Screen
 from backtrail.formats.streams import within
+from backtrail.wiring import Wiring, server
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
@@ -91,5 +92,8 @@ def _task(log: Log) -> Iterator[Event]:
 
 
 AGENT = Agent(
-    "jetbrains", "JetBrains AI Assistant", [Logs("<app>/JetBrains", "*/workspace/*.xml", read, gives_turns=False)]
+    "jetbrains",
+    "JetBrains AI Assistant",
+    [Logs("<app>/JetBrains", "*/workspace/*.xml", read, gives_turns=False)],
+    wiring=Wiring(user=[server("~/.ai/mcp/mcp.json")]),
 )

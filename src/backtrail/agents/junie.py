@@ -10,6 +10,9 @@ from backtrail.formats.entries import first_record, string
 from backtrail.formats.log import Log
 from backtrail.formats.screen_blocks import Screen, result_of
 from backtrail.formats.streams import Data, session_name, within
+from backtrail.wiring import Wiring, server, skill
+
+HOME = "${JUNIE_HOME:-~/.junie}"
 
 
 def read(log: Log) -> Iterator[Event]:
@@ -50,6 +53,7 @@ def _listing(log: Log, name: str) -> Data:
 AGENT = Agent(
     "junie",
     "Junie",
-    [Logs("${JUNIE_HOME:-~/.junie}/sessions", "*/events.jsonl", read, recognise)],
+    [Logs(f"{HOME}/sessions", "*/events.jsonl", read, recognise)],
     resume=("junie", "--session-id", "{id}", "--resume"),
+    wiring=Wiring(user=[server(f"{HOME}/mcp/mcp.json"), skill()]),
 )

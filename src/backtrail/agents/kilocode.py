@@ -6,12 +6,15 @@ from backtrail.agents import Agent, Logs
 from backtrail.formats import tasks
 from backtrail.formats.message_stores import database_folders, read_database
 from backtrail.scout import Scout
+from backtrail.wiring import LOCAL_SERVER, Key, Wire, Wiring, server, skill
 
 DATA = "${XDG_DATA_HOME:-~/.local/share}/kilo"
+CONFIG = "${XDG_CONFIG_HOME:-~/.config}/kilo"
+EXTENSION = "kilocode.kilo-code"
 
 
 def task_folders(scout: Scout) -> list[str]:
-    in_editors = tasks.folders(scout, "kilocode.kilo-code", "kilo-code.customStoragePath")
+    in_editors = tasks.folders(scout, EXTENSION, "kilo-code.customStoragePath")
     return [*in_editors, *scout.expand("~/.kilocode/cli/global/tasks")]
 
 
@@ -24,4 +27,11 @@ AGENT = Agent(
     ],
     resume=("kilo", "--session", "{id}"),
     checked="program",
+    wiring=Wiring(
+        user=[
+            Wire("mcp", (f"{CONFIG}/kilo.json", f"{CONFIG}/kilo.jsonc"), Key(("mcp", "backtrail"), LOCAL_SERVER)),
+            server(f"<code>/globalStorage/{EXTENSION}/settings/mcp_settings.json"),
+            skill("~/.kilocode/skills"),
+        ]
+    ),
 )

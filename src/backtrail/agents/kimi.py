@@ -2,14 +2,18 @@
 
 from backtrail.agents import Agent, Logs
 from backtrail.formats import wire
+from backtrail.wiring import Wiring, server, skill
+
+HOME = "${KIMI_CODE_HOME:-~/.kimi-code}"
 
 AGENT = Agent(
     "kimi",
     "Kimi Code",
     [
-        Logs("${KIMI_CODE_HOME:-~/.kimi-code}/sessions", "*/*/agents/*/wire.jsonl", wire.read, wire.recognise),
+        Logs(f"{HOME}/sessions", "*/*/agents/*/wire.jsonl", wire.read, wire.recognise),
         Logs("${KIMI_SHARE_DIR:-~/.kimi}/sessions", "*/*/wire.jsonl", wire.read),
     ],
     resume=("kimi", "--session", "{id}"),
     checked="source",
+    wiring=Wiring(user=[server(f"{HOME}/mcp.json"), skill()]),
 )

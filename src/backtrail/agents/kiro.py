@@ -17,7 +17,9 @@ from backtrail.formats.sqlite import Database, database, read_changed
 from backtrail.formats.times import instant
 from backtrail.formats.wording import Wording
 from backtrail.scout import Scout
+from backtrail.wiring import Wiring, server, skill
 
+HOME = "~/.kiro"
 WORDING = Wording(refusal=r"(?:Tool use was (?:cancelled|denied) by the user|User denied tool execution)")
 EXITED_BADLY = re.compile(r"Exit Code: -?[1-9]\d*\s*\Z")
 BARE_DENIAL = "I deny this tool request."
@@ -136,9 +138,10 @@ AGENT = Agent(
     "kiro",
     "Kiro",
     [
-        Logs("~/.kiro/sessions", "cli/*.jsonl", read_terminal, recognise_terminal),
-        Logs("~/.kiro/sessions", "*/sess_*/messages.jsonl", read_editor),
+        Logs(f"{HOME}/sessions", "cli/*.jsonl", read_terminal, recognise_terminal),
+        Logs(f"{HOME}/sessions", "*/sess_*/messages.jsonl", read_editor),
         Logs(store_folders, "data.sqlite3", read_store),
     ],
     resume=("kiro-cli", "chat", "--resume-id", "{id}"),
+    wiring=Wiring(user=[server(f"{HOME}/settings/mcp.json"), skill(f"{HOME}/skills")]),
 )

@@ -10,6 +10,7 @@ from backtrail.events import Call, Event
 from backtrail.formats import entries
 from backtrail.formats.log import Log
 from backtrail.scout import Scout
+from backtrail.wiring import Wiring, server, skill
 
 SELECTOR = re.compile(r"(?::(?:raw|L?\d[\d,+L-]*))+$")
 
@@ -39,4 +40,5 @@ AGENT = Agent(
         Logs(session_folders, "*/*/*.jsonl", partial(read, entries.read_nested)),
     ],
     resume=("omp", "--resume", "{id}"),
+    wiring=Wiring(user=[server("~/.omp/agent/mcp.json"), skill()]),
 )

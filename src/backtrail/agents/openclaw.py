@@ -9,10 +9,13 @@ from backtrail.formats.log import Log
 from backtrail.formats.responses import as_object
 from backtrail.formats.sqlite import database, read_changed
 from backtrail.scout import Scout
+from backtrail.wiring import Wiring, server, skill
+
+HOME = "${OPENCLAW_STATE_DIR:-~/.openclaw}"
 
 
 def agent_folders(scout: Scout) -> list[str]:
-    return scout.expand("${OPENCLAW_STATE_DIR:-~/.openclaw}/agents") + scout.expand("~/.kimi_openclaw/agents")
+    return scout.expand(f"{HOME}/agents") + scout.expand("~/.kimi_openclaw/agents")
 
 
 def read_database(log: Log) -> Iterator[Event]:
@@ -39,4 +42,5 @@ AGENT = Agent(
         Logs(agent_folders, "*/agent/openclaw-agent.sqlite", read_database),
         *(Logs(agent_folders, pattern, channel_entries.read) for pattern in channel_entries.PATTERNS),
     ],
+    wiring=Wiring(user=[server(f"{HOME}/openclaw.json", "mcp", "servers"), skill()]),
 )

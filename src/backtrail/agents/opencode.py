@@ -4,8 +4,10 @@ from functools import partial
 
 from backtrail.agents import Agent, Logs
 from backtrail.formats.message_stores import TREE, database_folders, read_database, read_tree
+from backtrail.wiring import LOCAL_SERVER, Key, Wire, Wiring, plugin, skill
 
 DATA = "${XDG_DATA_HOME:-~/.local/share}/opencode"
+CONFIG = "${XDG_CONFIG_HOME:-~/.config}/opencode"
 
 AGENT = Agent(
     "opencode",
@@ -13,4 +15,13 @@ AGENT = Agent(
     [Logs(partial(database_folders, DATA, "OPENCODE_DB"), "opencode*.db", read_database), Logs(DATA, TREE, read_tree)],
     resume=("opencode", "--session", "{id}"),
     checked="program",
+    wiring=Wiring(
+        user=[
+            Wire(
+                "mcp", (f"{CONFIG}/opencode.json", f"{CONFIG}/opencode.jsonc"), Key(("mcp", "backtrail"), LOCAL_SERVER)
+            ),
+            skill(),
+            plugin(f"{CONFIG}/plugins/backtrail.js", "opencode"),
+        ]
+    ),
 )

@@ -6,12 +6,15 @@ from collections.abc import Iterator
 from backtrail.agents import Agent, Logs
 from backtrail.formats import entries
 from backtrail.scout import Scout
+from backtrail.wiring import Wiring, plugin, server, skill
+
+HOME = "${PI_CODING_AGENT_DIR:-~/.pi/agent}"
 
 
 def session_folders(scout: Scout) -> Iterator[str]:
     """Every place that is set: sessions from before a move stay where they were."""
     yield from scout.expand("${PI_CODING_AGENT_SESSION_DIR}")
-    for home in scout.expand("${PI_CODING_AGENT_DIR:-~/.pi/agent}"):
+    for home in scout.expand(HOME):
         yield os.path.join(home, "sessions")
         match scout.json(os.path.join(home, "settings.json")):
             # A relative folder lies in whichever project Pi was started in.
@@ -25,4 +28,12 @@ AGENT = Agent(
     [Logs(session_folders, "**/*.jsonl", entries.read, entries.recognise)],
     resume=("pi", "--session", "{id}"),
     checked="program",
+    wiring=Wiring(
+        user=[
+            # Read only with the pi-mcp-adapter package. Without it, the skill leads Pi to the command.
+            server(f"{HOME}/mcp.json"),
+            skill(),
+            plugin(f"{HOME}/extensions/backtrail.ts", "pi"),
+        ]
+    ),
 )

@@ -2,8 +2,14 @@
 
 from backtrail.agents import Agent, Logs
 from backtrail.formats.function_lines import PATTERNS, read, recognise
+from backtrail.wiring import USUAL_EVENTS, Wiring, hooks, server, skill
 
 PROJECTS = "${QWEN_RUNTIME_DIR:-${QWEN_HOME:-~/.qwen}}/projects"
+SETTINGS = "${QWEN_HOME:-~/.qwen}/settings.json"
+EVENTS = USUAL_EVENTS | {
+    "PostToolUse:read_file|run_shell_command|edit|write_file": "post-tool",
+    "PostToolUseFailure:run_shell_command": "post-tool",
+}
 
 AGENT = Agent(
     "qwen",
@@ -11,4 +17,5 @@ AGENT = Agent(
     [Logs(PROJECTS, pattern, read, recognise) for pattern in PATTERNS],
     resume=("qwen", "-r", "{id}"),
     checked="program",
+    wiring=Wiring(user=[server(SETTINGS), skill(), *hooks(SETTINGS, "qwen", EVENTS)]),
 )

@@ -3,10 +3,13 @@
 from backtrail.agents import Agent, Logs
 from backtrail.formats import tasks
 from backtrail.scout import Scout
+from backtrail.wiring import Wiring, server, skill
+
+EXTENSION = "rooveterinaryinc.roo-cline"
 
 
 def task_folders(scout: Scout) -> list[str]:
-    in_editors = tasks.folders(scout, "rooveterinaryinc.roo-cline", "roo-cline.customStoragePath")
+    in_editors = tasks.folders(scout, EXTENSION, "roo-cline.customStoragePath")
     return [*in_editors, *scout.expand("~/.vscode-mock/global-storage/tasks")]
 
 
@@ -16,4 +19,5 @@ AGENT = Agent(
     [Logs(task_folders, tasks.PATTERN, tasks.read)],
     resume=("roo", "--session-id", "{id}"),
     checked="source",
+    wiring=Wiring(user=[server(f"<code>/globalStorage/{EXTENSION}/settings/mcp_settings.json"), skill()]),
 )

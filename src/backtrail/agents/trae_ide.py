@@ -2,6 +2,7 @@
 
 from backtrail.agents import Agent, Logs
 from backtrail.formats.sealed import unopened
+from backtrail.wiring import Wiring, server, skill
 
 AGENT = Agent(
     "trae-ide",
@@ -12,4 +13,5 @@ AGENT = Agent(
     ],
     gives="speech",
     sealed="its database is encrypted with SQLCipher",
+    wiring=Wiring(user=[server(("<app>/Trae/User/mcp.json", "<app>/Trae CN/User/mcp.json")), skill("~/.trae/skills")]),
 )

@@ -11,7 +11,9 @@ from backtrail.formats.entries import string
 from backtrail.formats.fields import dig
 from backtrail.formats.log import Log
 from backtrail.formats.wording import Wording
+from backtrail.wiring import USER_SERVER, Item, Wire, Wiring, skill
 
+HOME = "${VIBE_HOME:-~/.vibe}"
 WORDING = Wording(
     refusal=r"<user_cancellation>(?!Tool execution interrupted)|Tool '[^'\n]*' is permanently disabled",
     failure="<tool_error>|<user_cancellation>",
@@ -40,10 +42,15 @@ def _result(message: Message) -> Result:
     return WORDING.result(message.get("tool_call_id"), text_of(message.get("content")))
 
 
+ENTRY = {"name": "backtrail", "transport": "stdio", **USER_SERVER}
+
 AGENT = Agent(
     "vibe",
     "Mistral Vibe",
-    [Logs("${VIBE_HOME:-~/.vibe}/logs/session", f"{folder}/messages.jsonl", read) for folder in ("*", "*/agents/*")],
+    [Logs(f"{HOME}/logs/session", f"{folder}/messages.jsonl", read) for folder in ("*", "*/agents/*")],
     resume=("vibe", "--resume", "{id}"),
     checked="source",
+    wiring=Wiring(
+        user=[Wire("mcp", f"{HOME}/config.toml", Item(("mcp_servers",), ENTRY), needs="file"), skill(f"{HOME}/skills")]
+    ),
 )

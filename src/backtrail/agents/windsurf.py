@@ -2,11 +2,15 @@
 
 from backtrail.agents import Agent, Logs
 from backtrail.formats.sealed import unopened
+from backtrail.wiring import Wiring, server, skill
+
+HOME = "~/.codeium/windsurf"
 
 AGENT = Agent(
     "windsurf",
     "Windsurf",
-    [Logs("~/.codeium/windsurf/cascade", "*.pb", unopened)],
+    [Logs(f"{HOME}/cascade", "*.pb", unopened)],
     gives="speech",
     sealed="its conversations are encrypted with a key built into the program",
+    wiring=Wiring(user=[server(f"{HOME}/mcp_config.json"), skill(f"{HOME}/skills")]),
 )

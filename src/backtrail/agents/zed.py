@@ -17,6 +17,7 @@ from backtrail.formats.sqlite import Database, database, read_changed
 from backtrail.formats.wording import Wording
 from backtrail.model import Touch
 from backtrail.scout import Scout
+from backtrail.wiring import Wiring, server, skill
 
 PARTS = Parts(("ToolUse", "id", "name", "input"), tag=None)
 WORDING = Wording(
@@ -122,4 +123,12 @@ def thread_folders(scout: Scout) -> list[str]:
     return [folder for root in own.get(scout.machine.platform, linux) for folder in scout.expand(f"{root}/threads")]
 
 
-AGENT = Agent("zed", "Zed", [Logs(thread_folders, "threads.db", read)], checked="source")
+SETTINGS = ("${APPDATA}/Zed/settings.json", "${XDG_CONFIG_HOME:-~/.config}/zed/settings.json")
+
+AGENT = Agent(
+    "zed",
+    "Zed",
+    [Logs(thread_folders, "threads.db", read)],
+    checked="source",
+    wiring=Wiring(user=[server(SETTINGS, "context_servers"), skill()]),
+)

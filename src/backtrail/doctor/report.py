@@ -3,6 +3,7 @@ from typing import NamedTuple
 
 from backtrail.doctor.proof import Proof, prove
 from backtrail.doctor.sources import Store, stores
+from backtrail.doctor.wiring import Check, check_wiring
 from backtrail.ingest.exclusions import read_exclusions
 from backtrail.machine import Machine
 
@@ -11,7 +12,9 @@ class Report(NamedTuple):
     stores: list[Store]
     excluded: list[str]
     deep: Proof | None
+    wiring: list[Check] | None
 
 
-def examine(db: sqlite3.Connection, machine: Machine, *, deep: bool = False) -> Report:
-    return Report(stores(db, machine), list(read_exclusions(machine)), prove(db, machine) if deep else None)
+def examine(db: sqlite3.Connection, machine: Machine, *, deep: bool = False, wiring: bool = False) -> Report:
+    proof, checks = prove(db, machine) if deep else None, check_wiring(machine) if wiring else None
+    return Report(stores(db, machine), list(read_exclusions(machine)), proof, checks)

@@ -62,10 +62,16 @@ def remove_if_empty(folder: str) -> None:
         os.rmdir(folder)
 
 
+def check_writable(change: Change) -> None:
+    folder = os.path.dirname([*missing_folders(change.path), change.path][0])
+    for path in [folder] if change.before is None else [change.path, folder]:
+        if not (os.stat(path).st_mode & 0o222 and os.access(path, os.W_OK)):
+            raise BacktrailError(f"{path} is read-only, so nothing was written; make it writable and try again")
+
+
 def _stage(change: Change, leftovers: contextlib.ExitStack) -> str:
+    check_writable(change)
     status = None if change.before is None else os.stat(change.path)
-    if status and not (status.st_mode & 0o222 and os.access(change.path, os.W_OK)):
-        raise BacktrailError(f"{change.path} is read-only, so nothing was written; make it writable and try again")
     for folder in missing_folders(change.path):
         os.makedirs(folder, 0o700 if change.private else 0o777, exist_ok=True)
         leftovers.callback(remove_if_empty, folder)

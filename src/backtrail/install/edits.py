@@ -1,13 +1,16 @@
 """Adds, finds and removes each kind of edit in one file's text, keeping what the user changed."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from backtrail.install import toml_text
 from backtrail.install.json_text import JsonText
 from backtrail.install.lines import MalformedError, Notes
 from backtrail.install.text_block import BlockText
-from backtrail.install.toml_text import TomlText
+from backtrail.install.toml_array import TomlArray
 from backtrail.wiring import Block, Edit, Item, Key, State
+
+if TYPE_CHECKING:
+    from backtrail.install.yaml_text import YamlText
 
 # Of one edit: the value last `written`, and the text that it `replaced`.
 Memory = dict[str, Any]
@@ -16,15 +19,16 @@ Memory = dict[str, Any]
 class Config:
     def __init__(self, name: str, text: str, notes: Notes) -> None:
         self.text, self.notes = text, notes
-        self.is_toml = name.endswith(".toml")
+        self.is_toml, self.is_yaml = name.endswith(".toml"), name.endswith((".yaml", ".yml"))
 
     def state(self, edit: Edit, memory: Memory) -> State:
         found: Any
         if isinstance(edit, Item):
             items = self._items(edit)
-            if any(_strings(edit.value) <= _strings(item) for item in items):
+            stale = _strings(memory.get("written")) - _strings(edit.value)
+            if any(_strings(edit.value) <= _strings(item) and not stale & _strings(item) for item in items):
                 return "present"
-            return "absent" if _index(items, memory.get("written")) is None else "outdated"
+            return "absent" if _index(items, edit, memory.get("written")) is None else "outdated"
         if isinstance(edit, Key):
             found = self._document().get(edit.at)
             wanted = _merged(found, memory.get("written"), edit.value)
@@ -47,9 +51,11 @@ class Config:
             document.drop(edit.at, memory.get("replaced"))
             self.text = document.text
         elif isinstance(edit, Item):
-            if (index := _index(self._items(edit), written)) is not None:
-                array = JsonText(self.text, self.notes)
-                array.drop((*edit.at, index))
+            if (index := _index(self._items(edit), edit, written)) is not None:
+                if isinstance(array := self._document(), TomlArray):
+                    array.drop_item(edit.at, index)
+                else:
+                    array.drop((*edit.at, index))
                 self.text = array.text
         elif isinstance(edit, Block):
             block = self._block(edit)
@@ -65,9 +71,13 @@ class Config:
             replaced = document.put(edit.at, _merged(document.get(edit.at), written, edit.value))
             self.text = document.text
         elif isinstance(edit, Item):
-            items, array = self._items(edit), JsonText(self.text, self.notes)
-            index = _index(items, written)
-            array.put((*edit.at, len(items) if index is None else index), edit.value)
+            items, array = self._items(edit), self._document()
+            index = len(items) if (found := _index(items, edit, written)) is None else found
+            value = _merged(None if found is None else items[found], written, edit.value)
+            if isinstance(array, TomlArray):
+                array.put_item(edit.at, index, value)
+            else:
+                array.put((*edit.at, index), value)
             self.text = array.text
         elif isinstance(edit, Block):
             block = self._block(edit)
@@ -81,14 +91,19 @@ class Config:
             replaced, self.text = self.text, edit.value
         return replaced
 
-    def _document(self) -> JsonText | TomlText:
-        return (TomlText if self.is_toml else JsonText)(self.text, self.notes)
+    def _document(self) -> "JsonText | TomlArray | YamlText":
+        if self.is_yaml:
+            from backtrail.install.yaml_text import YamlText
+
+            return YamlText(self.text, self.notes)
+        return (TomlArray if self.is_toml else JsonText)(self.text, self.notes)
 
     def _block(self, edit: Block) -> BlockText:
         return BlockText(self.text, self.notes, edit.comment)
 
     def _items(self, edit: Item) -> list[Any]:
-        array = JsonText(self.text, self.notes)
+        if isinstance(array := self._document(), TomlArray):
+            return array.items(edit.at)
         array.get((*edit.at, 0))  # refuses anything but an array
         return array.get(edit.at) or []
 
@@ -107,10 +122,20 @@ def _merged(found: Any, written: Any, wanted: Any) -> Any:
     return merged | {key: _merged(found.get(key), written.get(key), value) for key, value in wanted.items()}
 
 
-def _index(items: list[Any], value: Any) -> int | None:
-    """Our item is known by its strings: a new timeout leaves it ours, and a command of the user's in it does not."""
-    matches = (index for index, item in enumerate(items) if _strings(item) == _strings(value))
-    return None if value is None else next(matches, None)
+def _index(items: list[Any], edit: Item, written: Any) -> int | None:
+    """Our item is known by its strings: a new timeout leaves it ours, and a command of the user's in it does not.
+
+    A hook that another installation wrote differs only in the string that holds its name, and a server has ours.
+    """
+
+    def outline(value: Any) -> set[str]:
+        if isinstance(value, dict) and value.get("name") == "backtrail":
+            return {"backtrail"}
+        ours = {text for text in _strings(value) if edit.name and edit.name in text and "backtrail" in text}
+        return _strings(value) - ours | ({edit.name} if ours else set())
+
+    outlines = [outline(value) for value in (written, edit.value) if value is not None]
+    return next((index for index, item in enumerate(items) if outline(item) in outlines), None)
 
 
 def _strings(value: Any) -> set[str]:

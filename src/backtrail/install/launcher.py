@@ -35,9 +35,13 @@ class Launcher(NamedTuple):
             case wiring.ENVIRONMENT:
                 return self.environment
             case str():
-                quote = subprocess.list2cmdline if os.name == "nt" else shlex.join
-                text = value.replace(wiring.SHELL_COMMAND, quote(self.command))
-                return text.replace(wiring.JSON_COMMAND, json.dumps(self.command))
+                texts = {
+                    wiring.SHELL_COMMAND: self._for_shell(),
+                    wiring.JSON_COMMAND: json.dumps(self.command),
+                    wiring.JSON_ENVIRONMENT: json.dumps(self.environment),
+                    wiring.NEVER_BLOCK: "" if os.name == "nt" else " || exit 1",
+                }
+                return re.sub("|".join(texts), lambda found: texts[found[0]], value)
             case list():
                 parts = (self.command[1:] if item == wiring.ARGUMENTS else [self.fill(item)] for item in value)
                 return [item for part in parts for item in part]
@@ -45,6 +49,12 @@ class Launcher(NamedTuple):
                 kept = (key for key in value if self.environment or value[key] != wiring.ENVIRONMENT)
                 return {key: self.fill(value[key]) for key in kept}
         return value
+
+    def _for_shell(self) -> str:
+        if os.name == "nt":  # the shell may be cmd, PowerShell or bash, which agree on little but forward slashes
+            return subprocess.list2cmdline([part.replace(os.sep, "/") for part in self.command])
+        settings = [f"{name}={value}" for name, value in self.environment.items()]
+        return shlex.join(["/usr/bin/env", *settings, *self.command] if settings else self.command)
 
     def portable(self, machine: Machine) -> "Launcher":
         """The same command without the user's name in it, so that it suits others who installed alike."""

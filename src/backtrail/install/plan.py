@@ -5,6 +5,7 @@ import contextlib
 import json
 import os
 from collections.abc import Iterator, Sequence
+from importlib import resources
 from typing import Literal, NamedTuple
 
 from backtrail.agents import Agent
@@ -12,11 +13,12 @@ from backtrail.errors import BacktrailError
 from backtrail.install import changes, launcher
 from backtrail.install.changes import Change
 from backtrail.install.edits import Config
+from backtrail.install.launcher import Launcher
 from backtrail.install.lines import MalformedError
 from backtrail.install.record import Entry, File, RecordFile
 from backtrail.machine import Machine
 from backtrail.scout import Scout
-from backtrail.wiring import Action, Edit, Feature, Item, Key, Outcome, State, Wire
+from backtrail.wiring import Action, Block, Edit, Feature, Item, Key, Outcome, Shipped, State, WholeFile, Wire
 
 Scope = Literal["project", "user"]
 
@@ -30,6 +32,13 @@ class Target(NamedTuple):
     edit: Edit
     user: str  # on whose behalf it is written
     in_project: bool
+    declared: str = ""  # the wire's file, as the agent spells it
+    start: Launcher = Launcher([], {})
+
+    @property
+    def name(self) -> str:
+        """What its entry is called in the record."""
+        return _name(self.edit)
 
     def outcome(
         self, state: State, action: Action = "unchanged", users: Sequence[str] = (), problem: str | None = None
@@ -43,11 +52,21 @@ def targets(machine: Machine, agents: Sequence[Agent], scope: Scope) -> list[Tar
     found = []
     for agent in agents:
         for wire in getattr(agent.wiring, scope):
-            value = (start.portable(machine) if wire.portable else start).fill(wire.edit.value)
-            user = project if scope == "project" else f"user:{agent.id}"
-            edit = wire.edit._replace(value=value)
-            found += [Target(agent, wire.feature, path, edit, user, local) for path, local in _paths(machine, wire)]
+            edit = _read(wire.edit) if isinstance(wire.edit, Shipped) else wire.edit
+            edit = edit._replace(value=(start.portable(machine) if wire.portable else start).fill(edit.value))
+            user = project if scope == "project" else user_of(agent)
+            for path, local in _paths(machine, wire):
+                found.append(Target(agent, wire.feature, path, edit, user, local, str(wire.file), start))
     return found
+
+
+def user_of(agent: Agent) -> str:
+    return f"user:{agent.id}"
+
+
+def _read(shipped: Shipped) -> WholeFile:
+    parts = (resources.files("backtrail").joinpath(part).read_text("utf-8") for part in shipped.parts)
+    return WholeFile("".join(parts) + shipped.value)
 
 
 def _paths(machine: Machine, wire: Wire) -> list[tuple[str, bool]]:
@@ -55,8 +74,10 @@ def _paths(machine: Machine, wire: Wire) -> list[tuple[str, bool]]:
     for template in [wire.file] if isinstance(wire.file, str) else wire.file:
         local = not template.startswith(("~", "$", "<", "/"))
         paths = [os.path.join(machine.project, template)] if local else Scout(machine).expand(template)
-        if len(paths) > 1:  # one for each editor, of which few are installed
+        if len(paths) > 1 or wire.needs == "folder":  # one for each editor, of which few are installed
             paths = [path for path in paths if os.path.isdir(os.path.dirname(path))]
+        elif wire.needs == "file":
+            paths = list(filter(os.path.exists, paths))
         if paths:
             choices.append([(path, local) for path in paths])
     existing = [choice for choice in choices if any(os.path.exists(path) for path, _ in choice)]
@@ -79,6 +100,23 @@ class Plan:
         self._emptied: set[str] = set()
         self._done: dict[tuple[str, str], Action] = {}
 
+    def recorded(self, agent: Agent) -> list[Target]:
+        """What `install` wrote for an agent, in any version and under any variables, as it was written."""
+        user = user_of(agent)
+        return [
+            Target(agent, entry.feature, path, _edit(name, entry), user, False, entry.declared, _start(entry))
+            for path, file in self._record.files.items()
+            for name, entry in file.entries.items()
+            if user in entry.users
+        ]
+
+    def as_written(self, target: Target) -> Target | None:
+        """The target with the value and command that were recorded for it, if any were."""
+        file = self._record.files.get(os.path.realpath(target.path))
+        if not (file and (entry := file.entries.get(target.name)) and target.user in entry.users):
+            return None
+        return target._replace(edit=target.edit._replace(value=entry.memory["written"]), start=_start(entry))
+
     def inspect(self, target: Target) -> Outcome:
         try:
             with self._editing(target) as (draft, entry):
@@ -92,6 +130,8 @@ class Plan:
             draft.config.notes.pop("unrecorded", None)
             draft.config.add(target.edit, entry.memory)
             entry.users = sorted({*entry.users, target.user})
+            entry.feature, entry.declared = target.feature, target.declared
+            entry.command, entry.environment = target.start
             draft.file.entries[_name(target.edit)] = entry
             self._record.files[os.path.realpath(target.path)] = draft.file
             action: Action = "added" if state == "absent" else "updated" if state == "outdated" else "unchanged"
@@ -103,7 +143,7 @@ class Plan:
             state, text = config.state(target.edit, entry.memory), config.text
             entry.users = _others(entry, target)
             # An entry outside the project that we neither recorded nor would write is the user's own.
-            foreign = not (entry.memory or target.in_project or state == "present")
+            foreign = not (entry.memory or target.in_project or state == "present" or isinstance(target.edit, Item))
             if state != "absent" and (entry.users or foreign):
                 return target.outcome(state, "kept", entry.users)
             if path not in self._record.files:
@@ -184,6 +224,18 @@ class Plan:
 def _name(edit: Edit) -> str:
     place = [*edit.at, edit.name] if isinstance(edit, Item) else edit.at if isinstance(edit, Key) else []
     return f"{type(edit).__name__} {json.dumps(place)}"
+
+
+def _edit(name: str, entry: Entry) -> Edit:
+    kind, _, spelled = name.partition(" ")
+    place, value = json.loads(spelled), entry.memory["written"]
+    if kind == "Item":
+        return Item(tuple(place[:-1]), value, place[-1])
+    return Key(tuple(place), value) if kind == "Key" else Block(value) if kind == "Block" else WholeFile(value)
+
+
+def _start(entry: Entry) -> Launcher:
+    return Launcher(entry.command, entry.environment)
 
 
 def _others(entry: Entry, target: Target) -> list[str]:

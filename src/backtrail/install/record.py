@@ -11,6 +11,7 @@ from backtrail.install.changes import Change
 from backtrail.install.edits import Memory
 from backtrail.install.lines import Notes
 from backtrail.machine import Machine
+from backtrail.wiring import Feature
 
 VERSION = 1
 
@@ -18,6 +19,10 @@ VERSION = 1
 class Entry(msgspec.Struct):
     users: list[str] = []  # the folders of projects, and `user:AGENT` for a user-wide install
     memory: Memory = {}
+    feature: Feature = "mcp"
+    declared: str = ""  # the wire's file, as its agent spells it
+    command: list[str] = []  # what the entry starts, and with which variables
+    environment: dict[str, str] = {}
 
 
 class File(msgspec.Struct):

@@ -49,15 +49,15 @@ class TomlText:
         old = self.get(at)
         replaced = None
         if holder := self._inline_holder(at):
-            replaced = None if old is None else _inline(old).as_string()
+            replaced = None if old is None else inline(old).as_string()
             text = self._edit_inline(holder, at, value)
         elif runs := self._runs(at):
             replaced = "".join(self.text[run.start : run.end] for run in runs)
             first = runs[0]
-            new = _table(at, value) if first.path == first.table else _pair(at[len(first.table) :], value) + "\n"
+            new = table_text(at, value) if first.path == first.table else _pair(at[len(first.table) :], value) + "\n"
             text = self._replace(runs, lines.with_line_ends_of(self.text, new))
         else:
-            text = lines.append(self.text, _table(at, value), self.notes)
+            text = lines.append(self.text, table_text(at, value), self.notes)
         self._accept(text, at)
         if self.get(at) != value:
             raise MalformedError(f"{'.'.join(at)} is laid out in a way that cannot be edited safely")
@@ -114,7 +114,7 @@ class TomlText:
         if value is None:
             del table[at[-1]]
         else:
-            table[at[-1]] = _inline(value)
+            table[at[-1]] = inline(value)
         return self.text[: holder.start] + document.as_string() + self.text[holder.end :]
 
     def _runs(self, at: Path) -> list[Statement]:
@@ -169,22 +169,23 @@ def _without(data: Any, at: Path) -> Any:
 
 
 def _pair(key: Path, value: Any) -> str:
-    return f"{tomlkit.key(key).as_string()} = {_inline(value).as_string()}"
+    return f"{tomlkit.key(key).as_string()} = {inline(value).as_string()}"
 
 
-def _table(at: Path, value: dict[str, Any]) -> str:
+def table_text(at: Path, value: dict[str, Any], *, in_array: bool = False) -> str:
     entries = (_pair((key,), inner) + "\n" for key, inner in value.items())
-    return f"[{tomlkit.key(at).as_string()}]\n{''.join(entries)}"
+    header = f"[{tomlkit.key(at).as_string()}]"
+    return f"{f'[{header}]' if in_array else header}\n{''.join(entries)}"
 
 
-def _inline(value: Any) -> tomlkit.items.Item:
+def inline(value: Any) -> tomlkit.items.Item:
     if isinstance(value, dict):
         table = tomlkit.inline_table()
-        table.update({key: _inline(inner) for key, inner in value.items()})
+        table.update({key: inline(inner) for key, inner in value.items()})
         return table
     if isinstance(value, list):
         array = tomlkit.array()
-        array.extend(map(_inline, value))
+        array.extend(map(inline, value))
         return array
     scalar: tomlkit.items.Item = tomlkit.item(value)
     return scalar

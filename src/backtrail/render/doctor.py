@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from backtrail.doctor.proof import Proof
 from backtrail.doctor.report import Report
 from backtrail.doctor.sources import Store, Trouble
+from backtrail.doctor.wiring import Check
 from backtrail.render.text import BOLD, DIM, GREEN, RED, YELLOW, Line, Page, count, labelled, wrap
 
 MOST_SHOWN = 3
@@ -43,6 +44,21 @@ def doctor_lines(report: Report, page: Page) -> Iterator[Line]:
         yield [(GREEN, "Every log that was found could be read.")]
     if report.deep:
         yield from _proof_lines(report.deep)
+    yield ""
+    yield from _wiring_lines(report.wiring or [], page)
+
+
+def _wiring_lines(checks: list[Check], page: Page) -> Iterator[Line]:
+    if not checks:
+        yield "No agent is connected; `backtrail install --auto` connects those that are found."
+    for name in dict.fromkeys(check.name for check in checks):
+        own = [check for check in checks if check.name == name]
+        working = dict.fromkeys(f"{check.feature} {check.detail}" for check in own if check.ok)
+        yield [(BOLD, f"{name}  "), (GREEN, ", ".join(working))]
+        for check in own:
+            if not check.ok:
+                yield from labelled(f"{check.feature}:", f"{page.path(check.path)}: {check.detail}", page, 4, RED)
+            yield from labelled("Note:" if check.ok else "Remedy:", check.remedy, page, 3, indent=2 if check.ok else 4)
 
 
 def _tally(store: Store) -> str:

@@ -1,4 +1,7 @@
-"""Say what could not be read, and what to do about it."""
+"""Say what could not be read or started, and what to do about it.
+
+It starts the MCP server and calls a hook just as `install` and `setup` configured them.
+"""
 
 from backtrail.cli.app import App
 from backtrail.cli.options import READING, Args, Option
@@ -14,7 +17,7 @@ def run(args: Args, app: App) -> int:
 
     if not args.no_refresh:
         app.history.look_again()
-    report = examine(app.current(), app.machine, deep=args.deep)
+    report = examine(app.current(), app.machine, deep=args.deep, wiring=True)
     app.answer(report, doctor_lines)
     if report.deep and not report.deep.ok:
         app.notice(

@@ -6,24 +6,25 @@ and before explaining it. With neither, nothing is written.
 
 from backtrail.cli.app import App
 from backtrail.cli.options import JSON, Args, Option
+from backtrail.cli.wiring import DRY_RUN
 
 GROUP = ("agents", 1)
 EXAMPLES = ["setup mcp", "setup rules --dry-run", "setup --remove"]
 OPTIONS = [
     Option("feature", "what to write", choices=("mcp", "rules"), optional=True),
     Option("--remove", "undo it, or both if neither is named"),
-    Option("--dry-run", "show the diff and write nothing"),
+    DRY_RUN,
     JSON,
 ]
 
 
 def run(args: Args, app: App) -> None:
-    from backtrail import agents
     from backtrail.install.plan import Plan, targets
+    from backtrail.install.user_wide import known_agents
     from backtrail.render.wiring import change_lines, setup_lines
     from backtrail.wiring import Report
 
-    every = targets(app.machine, [agents.load(module) for module in agents.registry().values()], "project")
+    every = targets(app.machine, known_agents(), "project")
     chosen = sorted((one for one in every if args.feature in {None, one.feature}), key=lambda one: one.feature)
     plan = Plan(app.machine)
     if args.feature or args.remove:

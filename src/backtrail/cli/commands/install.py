@@ -1,0 +1,44 @@
+"""Connect your agents, in every project, and build the index.
+
+Each gets the MCP server and a skill, and hooks or a plug-in if it can take them. `uninstall` puts their files back
+as they were.
+"""
+
+from backtrail.cli.app import App
+from backtrail.cli.options import JSON, Args, Option
+from backtrail.cli.wiring import AGENTS, DRY_RUN, chosen, ended
+
+GROUP = ("agents", 0)
+EXAMPLES = ["install --auto", "install --auto --dry-run", "install --auto --no-hooks"]
+OPTIONS = [
+    AGENTS,
+    Option("--auto", "every agent that is found on this machine"),
+    Option("--no-hooks", "only the server and the skill; hooks installed before are removed"),
+    DRY_RUN,
+    JSON,
+]
+TURNS_SHOWN = 2
+
+
+def run(args: Args, app: App) -> int:
+    from backtrail.install.user_wide import install
+    from backtrail.render.wiring import install_lines
+
+    report = install(app.machine, chosen(args), hooks=not args.no_hooks, dry_run=args.dry_run)
+    app.answer(report, install_lines)
+    if not args.dry_run:
+        _first_answer(args, app)
+    return ended(report, app)
+
+
+def _first_answer(args: Args, app: App) -> None:
+    from backtrail.query.showcase import telling_file
+    from backtrail.query.status import status
+    from backtrail.query.why import why
+    from backtrail.render.wiring import first_answer_lines
+
+    db = app.current()
+    if not args.json:
+        path = telling_file(db, app.machine)
+        found = why(db, app.machine, path, limit=TURNS_SHOWN) if path else None
+        app.print(first_answer_lines(status(db, app.machine), found, app.page))
