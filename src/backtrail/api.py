@@ -1,0 +1,54 @@
+"""The library. What is named here is kept stable; the modules behind it are not."""
+
+from backtrail.errors import BacktrailError, NotFoundError
+from backtrail.history import History
+from backtrail.machine import Machine
+from backtrail.query.check import check
+from backtrail.query.commits import why_commit
+from backtrail.query.files import files
+from backtrail.query.filters import Filters
+from backtrail.query.find import find
+from backtrail.query.fixes import fix
+from backtrail.query.how import how
+from backtrail.query.lines.blame import blame
+from backtrail.query.lines.files import named_lines
+from backtrail.query.lines.uncommitted import why_diff
+from backtrail.query.lines.why import why_these_lines
+from backtrail.query.recall import recall
+from backtrail.query.restore import restore
+from backtrail.query.search import search
+from backtrail.query.sessions.handoff import handoff
+from backtrail.query.sessions.last import last
+from backtrail.query.sessions.recap import recap
+from backtrail.query.sessions.show import show_session
+from backtrail.query.status import status
+from backtrail.query.why import why
+from backtrail.render.data import to_json
+
+__all__ = [
+    "BacktrailError",
+    "Filters",
+    "History",
+    "Machine",
+    "NotFoundError",
+    "blame",
+    "check",
+    "files",
+    "find",
+    "fix",
+    "handoff",
+    "how",
+    "last",
+    "named_lines",
+    "recall",
+    "recap",
+    "restore",
+    "search",
+    "show_session",
+    "status",
+    "to_json",
+    "why",
+    "why_commit",
+    "why_diff",
+    "why_these_lines",
+]
