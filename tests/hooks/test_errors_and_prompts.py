@@ -52,6 +52,20 @@ def test_an_identifier_brings_only_the_reasons_for_its_definition(agent):
     assert "auditors" not in agent.ask("Can tax_for be simpler?")
 
 
+def test_a_line_number_brings_only_the_reason_for_that_line(agent):
+    told = agent.ask("Explain cart.py:6")
+    assert ("ship abroad" in told, "auditors" in told) == (True, False)
+
+
+def test_a_test_that_fails_again_is_not_taken_for_the_same_error(home, work, agent):
+    output = "--- FAIL: TestCart (0.01s)\n    cart_test.go:9: opened the cart\n    cart_test.go:12: {}\nFAIL"
+    earlier = work.agent("Mend the cart test").shell("go test ./...", output.format("got 3 items"), 1)
+    earlier.write("cart_test.go", "func TestCart() {}").shell("go test ./...", "ok shop 0.1s").save()
+    home.run("index")
+    assert home.ask("fix", output.format("the price is nil"))["hits"]
+    assert agent.fails("go test ./...", output.format("the price is nil")) == ""
+
+
 @pytest.mark.parametrize(
     "prompt",
     [

@@ -68,6 +68,7 @@ def _removals(conversation: Conversation, turns: Turns, target: Target, gone: li
             ground.quotes,
             f"removes {target.name} {cited.session} {cited.turn}",
             warning=ground.explained,
+            glossed=ground.glossed,
         )
         for ground in grounds(turns, gone)[:MOST_REMOVALS]
     ]

@@ -1,17 +1,30 @@
 """What to say about an error: how it was fixed in this project before."""
 
+import re
 from collections.abc import Iterator
 
+from backtrail.fingerprints import errors_in
 from backtrail.formats.runs import run_of
 from backtrail.hooks.conversation import Conversation
 from backtrail.hooks.leads import command_of
 from backtrail.hooks.payload import Payload
+from backtrail.hooks.worth import gives_a_cause
 from backtrail.model import Tool
 from backtrail.paths import is_under
 from backtrail.query.filters import Filters
 from backtrail.query.fixes import fix
 from backtrail.query.fixes.answer import Fix
 from backtrail.render.remarks import Quote, Remark
+
+LONGEST_RERUN = 120  # in a longer command, there is no seeing what was changed
+TERSE = 4  # lines; whatever so short a failure says is its error
+LOCATED = r"\.\w+(?::\d+:\d+|\(\d+,\d+\))"
+COMPLAINS = (
+    r"(?i)error|exception|fail|fatal|panic|cannot|can't|could not|unable|denied|refused|not found|no such|unknown"
+    r"|invalid|missing|undefined|unexpected|not allowed|segmentation"
+)
+# A test can fail for a new cause each time, and all that it logs looks like an error.
+OF_A_TEST = r"--- FAIL|FAIL(?:ED)?\s|not ok|[●✕✖✗×] |\S+\.go:\d+: "
 
 
 class _Within(Filters):
@@ -26,18 +39,23 @@ def on_error(payload: Payload, conversation: Conversation, text: str) -> list[Re
         ran = Tool(payload.tool, "failed" if payload.failed else "unknown", (), command_of(payload), text)
         if not run_of(ran).failed:
             return []
+    terse = payload.failed and text.strip().count("\n") < TERSE
+    errors = [line for line in errors_in(text).values() if terse or re.search(f"{COMPLAINS}|{LOCATED}", line)]
+    if not (errors := [line for line in errors if not re.match(OF_A_TEST, line)]):
+        return []
     within = _Within()
     within.condition = f"{conversation.sessions()} AND {conversation.news()}"
     return [
         Remark(f"Fixed here before: {hit.error}", hit.citation, quotes, f"fixed {hit.error}")
-        for hit in fix(conversation.db, text, limit=1, filters=within, certain=True).hits
+        for hit in fix(conversation.db, "\n".join(errors), limit=1, filters=within, certain=True).hits
         if not hit.destructive and (quotes := list(_remedy(hit)))
     ]
 
 
 def _remedy(hit: Fix) -> Iterator[Quote]:
     related = [edit for edit in hit.edits if edit.related][:1]
-    if hit.commands:
+    # Git does not mend the code that a compiler points to; it only takes it away.
+    if hit.commands and not (re.search(LOCATED, hit.error) and all(each.startswith("git ") for each in hit.commands)):
         yield "ran", "; ".join(hit.commands), 400
     for edit in related or hit.edits[: len(hit.edits) == 1]:
         folder = hit.citation.cwd or ""
@@ -45,6 +63,7 @@ def _remedy(hit: Fix) -> Iterator[Quote]:
         lines = [f"{line[0]} {line[1:].strip()}" for line in edit.diff.split("\n") if line[:1] in ("+", "-")]
         sides = ([line for line in lines if line[0] == sign and line[2:]][:3] for sign in "-+")
         yield f"changed {path[-80:]}", " ⏎ ".join(line[:120] for side in sides for line in side) or edit.op, 400
-        yield "agent said", hit.about, 200
-    if not (hit.commands or hit.edits):
-        yield "passed when run as", hit.rerun, 300
+        if gives_a_cause(hit.about or ""):
+            yield "agent said", hit.about, 200
+    if not (hit.commands or hit.edits) and len(hit.rerun or "") <= LONGEST_RERUN:
+        yield "passed when run as", hit.rerun, LONGEST_RERUN

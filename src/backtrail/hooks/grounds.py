@@ -1,12 +1,12 @@
 """The recorded reasons for some of a file's lines."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from backtrail.hooks.conversation import Conversation
+from backtrail.hooks.worth import gives_a_cause, is_telling, says_something, says_what
 from backtrail.model import Tool
-from backtrail.query import prose, reasons
+from backtrail.query import reasons
 from backtrail.query.lines.authors import traced
 from backtrail.query.lines.spans import spans_of
 from backtrail.query.targets import Target
@@ -17,7 +17,6 @@ NEWEST = 150  # turns of one file; it keeps the time from growing with the histo
 MOST_OPENED = 6
 MOST_GROUNDS = 3
 MOST_SPANS = 3
-IMPORTING = re.compile(r'(?:import|from|use|using|#include|package) |\t(?:\w+ )?"[\w./-]+"$')
 
 
 class Written(NamedTuple):
@@ -36,11 +35,7 @@ class Ground(NamedTuple):
     lines: str  # as in `12-14, 20`
     quotes: list[Quote]
     explained: bool  # someone gave a cause, and not only a wish
-
-
-def is_telling(line: str) -> bool:
-    """Nobody needs a reason for a bracket or an import."""
-    return sum(map(str.isalnum, line[:200])) > 3 and not IMPORTING.match(line)
+    glossed: bool  # the agent's words only tell what it did about the request
 
 
 def written(
@@ -77,23 +72,16 @@ def _ground(turns: Turns, own: list[Written]) -> Ground:
     said = reasons.about(turn, first.step, path, sorted({line.step for line in own})[1:]) or ""
     question = turns.load(first.head).question
     before, offer = reasons.background(turns, first.head)
-    quotes: list[Quote] = [("asked", question, 220)] if _says_what(question) else []
-    if offer or not quotes:
-        quotes.append(("agreed to", offer, 220) if offer else ("asked earlier", before, 160))
-    quotes.append(("agent said", said if _says_why(said) else None, 260))
-    quotes = [quote for quote in quotes if quote[1]]
-    shown = " ".join((text or "")[:width] for _, text, width in quotes)
-    return Ground(first.head, _spans(own), quotes, prose.has(prose.words(shown), prose.CAUSES))
-
-
-def _says_why(said: str) -> bool:
-    return not prose.is_patter(said) and (
-        len(said) >= reasons.THIN or prose.has(prose.words(said), prose.CAUSES + prose.FAULTS)
-    )
-
-
-def _says_what(question: str) -> bool:
-    return len(question) >= reasons.TERSE and not reasons.is_reply(question) and not re.fullmatch(r"/\S+", question)
+    offer = (offer or "").rpartition("? … ")[2]  # "Shall I?" adds nothing to what was proposed
+    quotes: list[Quote] = [("asked", question, 220)] if says_what(question) else []
+    if len(offer) >= reasons.THIN // 2 and not offer.endswith(":"):
+        quotes.append(("agreed to", offer, 220))
+    elif before and not quotes:
+        quotes.append(("asked earlier", before, 160))
+    if (reasoned := gives_a_cause(said)) or (quotes and says_something(said)):
+        quotes.append(("agent said", said, 260))
+    explained = any(gives_a_cause((text or "")[:width]) for _, text, width in quotes)
+    return Ground(first.head, _spans(own), quotes, explained, not reasoned)
 
 
 def _spans(lines: list[Written]) -> str:

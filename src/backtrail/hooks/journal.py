@@ -5,7 +5,7 @@ import os
 from contextlib import suppress
 from typing import NamedTuple
 
-from backtrail.store.database import private_file
+from backtrail.store.files import side_file
 
 LARGEST = 8 << 20
 
@@ -53,4 +53,4 @@ def trim(folder: str) -> None:
 
 
 def _path(folder: str) -> str:
-    return private_file(folder, "archive.side-hooks.jsonl")
+    return side_file(folder, "hooks")

@@ -32,18 +32,25 @@ def on_prompt(prompt: str, conversation: Conversation, paths: list[str], identif
         else:
             files = _defining(conversation, turns, name)
         targets = list(with_history(files, conversation).values())
-        subjects += [(target, "" if name in paths else name) for target in targets if len(targets) == 1]
+        subjects += [(target, name) for target in targets if len(targets) == 1]
     if not subjects:
         return []
     from backtrail.hooks.reads import in_turn, lines_on_disk, on_lines
 
     found = []
-    for target, identifier in subjects:
-        lines = lines_on_disk(target.name)
-        asked = _definition(lines, identifier) if identifier else range(1, len(lines) + 1)
+    for target, name in subjects:
+        lines, identifier = lines_on_disk(target.name), "" if name in paths else name
+        asked = _definition(lines, name) if identifier else _pointed_at(said, name, len(lines))
         remarks = on_lines(conversation, turns, target, lines, asked)[:MOST_FOR_A_NAME] if asked else []
         found.append([each._replace(heading=f"{identifier}: {each.heading}".removeprefix(": ")) for each in remarks])
     return in_turn(found)
+
+
+def _pointed_at(prompt: str, path: str, length: int) -> range:
+    """The lines of `PATH:12` or `PATH:12-20`, or else all."""
+    span = re.search(rf"{re.escape(path)}(?::|#L)(\d{{1,9}})(?:-L?(\d{{1,9}}))?", prompt)
+    first, last = (int(span[1]), int(span[2] or span[1])) if span else (1, length)
+    return range(max(first, 1), min(last, length) + 1)
 
 
 def _defining(conversation: Conversation, turns: Turns, name: str) -> list[str]:

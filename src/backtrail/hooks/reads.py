@@ -1,11 +1,12 @@
 """What to say about lines that the agent is looking at."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from backtrail.errors import BacktrailError
 from backtrail.hooks.conversation import Conversation
 from backtrail.hooks.grounds import grounds, written
-from backtrail.hooks.refusals import aimed_at, joined, refusals
+from backtrail.hooks.refusals import aimed_at, joined, only_imports, refusals
 from backtrail.paths import is_under, resolve
 from backtrail.query.lines.files import read_lines
 from backtrail.query.notes import notes_on
@@ -15,6 +16,7 @@ from backtrail.render.remarks import Remark
 
 MOST_NOTES = 2
 MOST_REFUSALS = 2
+SEVERAL = 3  # lines
 
 
 def on_lines(
@@ -26,15 +28,19 @@ def on_lines(
         Remark(f"A note on {name}", note.citation, [("note", note.text, 400)], topic)
         for note in notes_on(turns.db, target)[:MOST_NOTES]
     ]
-    if refused := [each for each in refusals(conversation, turns, target, lines) if each.objection]:
+    if refused := [
+        each for each in refusals(conversation, turns, target, lines) if each.objection and not only_imports(each.touch)
+    ]:
         # What a turn wrote after a refusal is the way it is because of that refusal.
-        text, heads = joined(lines[number - 1] for number in asked), {line.head for line in authors}
+        text, wrote = joined(lines[number - 1] for number in asked), Counter(line.head for line in authors)
+        least = 1 if len(asked) == len(lines) else SEVERAL
+        bearing = {each.head: each for each in refused if wrote[each.head] >= least or aimed_at(each, text)}
         remarks += [
             Remark(f"The person refused a change to {name}", turns.cite(each.head), each.quotes(), topic)
-            for each in [each for each in refused if each.head in heads or aimed_at(each, text)][:MOST_REFUSALS]
+            for each in list(bearing.values())[:MOST_REFUSALS]
         ]
     return remarks + [
-        Remark(f"{name}:{ground.lines}", turns.cite(ground.head), ground.quotes, topic)
+        Remark(f"{name}:{ground.lines}", turns.cite(ground.head), ground.quotes, topic, glossed=ground.glossed)
         for ground in grounds(turns, authors)
     ]
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from backtrail.hooks.conversation import Conversation
+from backtrail.hooks.worth import is_import
 from backtrail.hunks import hunks
 from backtrail.model import Touch
 from backtrail.query.hits import Act, acts_on
@@ -88,6 +89,12 @@ def change_of(touch: Touch) -> Change:
 
 def joined(lines: Iterable[str]) -> str:
     return "\n".join(map(_spaced, lines))
+
+
+def only_imports(touch: Touch) -> bool:
+    """An import is often only the first step of the change that was refused, and shows nothing of it."""
+    lines = [line for hunk in hunks(touch.diff) for line in (*hunk.added, *hunk.removed) if line.strip()]
+    return bool(lines) and all(map(is_import, lines))
 
 
 def _after(act: Act, acts: list[Act]) -> list[Act]:

@@ -27,10 +27,11 @@ def _where_work_stood(turns: Turns, last_turns: list[int]) -> list[Remark]:
         if not asked:
             continue
         ending, commits = last_words(turns, recent, 2000), commits_in(turns.db, recent)
+        ended = prose.gist(ending.text, 150) if ending else ""
         quotes: list[Quote] = [
             ("asked first", asked[0], 200),
             ("asked last", asked[-1] if asked[-1] != asked[0] else None, 200),
-            ("agent ended with", ending and prose.gist(ending.text, 150), 260),
+            ("agent ended with", None if ended.endswith(":") else ended, 260),
             ("changed last", _files(turns, recent), 300),
             ("committed", commits[-1].subject if commits else None, 100),
         ]

@@ -19,18 +19,21 @@ class Remark(NamedTuple):
     quotes: list[Quote]
     topic: str = ""  # once a hook has spoken on it, no other does
     warning: bool = False  # its heading is news, even if the quotes are not
+    glossed: bool = False  # the later quotes mean little without the first
 
 
 def compose(remarks: Iterable[Remark], known: Callable[[str], bool]) -> tuple[str, set[str]]:
     """As many remarks as fit, in order, without what the listener has heard; and all that it will then know."""
     lines: list[str] = []
     spoken: set[str] = set()
-    for heading, citation, quotes, topic, warning in remarks:
+    for heading, citation, quotes, topic, warning, glossed in remarks:
         if topic and known(topic):
             continue
         source = clip(f"{citation.runner}, {when(citation.at, day_only=True)}, {citation.reference}", 100)
         fresh = {_gist(text): f"  {clip(label, 100)}: {clip(text, width)}" for label, text, width in quotes if text}
-        fresh = {gist: line for gist, line in fresh.items() if not (known(gist) or gist in spoken)}
+        heard = {gist for gist in fresh if known(gist) or gist in spoken}
+        stale = glossed and next(iter(fresh)) in heard
+        fresh = {gist: line for gist, line in fresh.items() if not (stale or gist in heard)}
         added = [f"{clip(heading, 220)} ({source})", *(fresh.values() or ["  as quoted earlier"])]
         while len(added) > 2 and not lines and not _fits(added):
             added.pop()
