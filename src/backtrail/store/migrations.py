@@ -17,6 +17,7 @@ MIGRATIONS = [
         forked_from TEXT,
         parent TEXT,
         machine TEXT,
+        exported INTEGER,  -- if imported, when the newest file that told of it was written
         UNIQUE (name, agent)
     );
     CREATE INDEX session_parent ON session (parent) WHERE parent IS NOT NULL;
@@ -32,6 +33,8 @@ MIGRATIONS = [
         path TEXT,
         line INTEGER,
         reader TEXT,  -- the revision that last found the whole turn at that path; NULL once the log holds less
+        exported INTEGER,  -- as in session
+        position INTEGER,  -- if imported, its number where it was recorded
         UNIQUE (turn, session)
     );
     CREATE INDEX sighting_order ON sighting (session, clock);
@@ -39,6 +42,7 @@ MIGRATIONS = [
     CREATE TABLE forgetting (id INTEGER PRIMARY KEY, at INTEGER NOT NULL, sessions INTEGER NOT NULL,
                              turns INTEGER NOT NULL);
     CREATE TABLE extent (path_hash INTEGER PRIMARY KEY, state TEXT NOT NULL);
+    CREATE TABLE receipt (hash INTEGER PRIMARY KEY);  -- of each file and record that an import has dealt with
     CREATE TABLE upkeep (name TEXT PRIMARY KEY, value INTEGER NOT NULL);
     CREATE TABLE derived (name TEXT PRIMARY KEY, version TEXT NOT NULL, tables TEXT NOT NULL);
 
