@@ -35,6 +35,7 @@ class _Session(NamedTuple):
     forked_from: str | None
     delegated: bool
     parent: int | None
+    imported: bool
     sightings: list[_Sighting]
 
 
@@ -86,12 +87,14 @@ class _Placer:
             found: tuple[int, int, int, int | None] | None = self.db.execute(
                 "SELECT head, session, number, at FROM place WHERE turn = ?", (turn,)
             ).fetchone()
-            return found
+            # Imported work never becomes part of a turn recorded here, nor the other way round.
+            return found if found and self.session(found[1]).imported == session.imported else None
         return None
 
     def owner(self, turn: int) -> int:
         """Of the sessions that hold a turn, the one that recorded it first."""
         times = dict(self.db.execute("SELECT session, at FROM sighting WHERE turn = ? ORDER BY session", (turn,)))
+        times = {each: at for each, at in times.items() if not self.session(each).imported} or times
         names = {self.session(each).name for each in times}
         ranks = {
             each: (self.session(each).delegated, self.session(each).forked_from in names, at or NEVER)
@@ -110,10 +113,11 @@ class _Placer:
         return min(sessions, key=age)
 
     def _session(self, session: int) -> _Session:
-        facts = """SELECT a.name, a.started, a.forked_from, a.parent IS NOT NULL, b.id FROM session a
+        facts = """SELECT a.name, a.started, a.forked_from, a.parent IS NOT NULL, b.id, a.machine IS NOT NULL
+                   FROM session a
                    LEFT JOIN session b ON b.name = a.parent AND b.agent = a.agent AND b.id != a.id WHERE a.id = ?"""
         turns = """SELECT turn, at, clock, (SELECT count(*) FROM sighting WHERE turn = own.turn)
                    FROM sighting own WHERE session = ? ORDER BY clock, id"""
-        name, started, forked_from, delegated, parent = self.db.execute(facts, (session,)).fetchone()
+        name, started, forked_from, delegated, parent, imported = self.db.execute(facts, (session,)).fetchone()
         sightings = [_Sighting(*row) for row in self.db.execute(turns, (session,))]
-        return _Session(name, started, forked_from, delegated, parent, sightings)
+        return _Session(name, started, forked_from, delegated, parent, imported, sightings)

@@ -72,9 +72,9 @@ def storable(name: str) -> str:
     return name.replace("\0", "").encode(errors="replace").decode()
 
 
-def turn_record(sighting: Sighting, weight: int, turn: Turn) -> TurnRecord:
+def turn_record(sighting: Sighting, weight: int, turn: Turn, *, clipped: bool = False) -> TurnRecord:
     """The one door in: nothing of a turn is stored except through here."""
-    turn = masked_turn(turn)
+    turn = masked_turn(turn, clipped=clipped)
     rows = [index.derive(turn) for index in all_indexes().values()]
     return TurnRecord(sighting, weight, bodies.pack(turn), rows, gist_of(turn))
 
