@@ -4,11 +4,9 @@ import shutil
 import pytest
 from test_mcp import ask, converse
 
-from backtrail.store.files import side_file
-from backtrail.store.migrations import MIGRATIONS
 from support.chat import Chat
 from support.secrets import samples
-from support.store import files_holding, garble, questions, sql
+from support.store import extra_migration, files_holding, garble, inject, questions, sql
 
 WORD = "xylophonist"
 
@@ -43,7 +41,7 @@ def test_no_byte_is_left_and_nothing_brings_it_back(home, choice):
     Chat(home).ask("turn kept").edit("a.py", "x", "y").save()
     home.run("index")
     crowd(home)
-    home.write(side_file(str(home.store), "injected"), json.dumps({"text": WORD}))
+    inject(home, WORD)
     shutil.copy(home.store / "archive.db", home.store / "archive.format-1.db")
     shutil.copy(home.store / "archive.db", home.write(".backtrail/proof-abcd1234/copy", ""))
     assert len(files_holding(home, WORD)) == 4
@@ -145,14 +143,12 @@ def test_an_unclear_call_removes_nothing(home, call):
 
 
 @pytest.mark.parametrize("command", [("forget", "--session", "private"), ("purge",)])
-def test_a_new_durable_table_is_covered_by_the_names_of_its_columns(home, monkeypatch, command):
+def test_a_new_durable_table_is_covered_by_the_names_of_its_columns(home, command):
     private_chat(home).save()
-    monkeypatch.setattr("backtrail.store.versions.MIGRATIONS", grown := [*MIGRATIONS, "CREATE TABLE seen (turn, text)"])
-    for module in ("store.database", "ingest.recovery", "ingest.purging"):
-        monkeypatch.setattr(f"backtrail.{module}.MIGRATIONS", grown)
-    home.run("index")
-    sql(home, "INSERT INTO seen SELECT id, ? FROM turn", WORD)
-    assert home.run(*command).exit_code == 0
+    with extra_migration("CREATE TABLE seen (turn, text)"):
+        home.run("index")
+        sql(home, "INSERT INTO seen SELECT id, ? FROM turn", WORD)
+        assert home.run(*command).exit_code == 0
     assert files_holding(home, WORD) == []
 
 
@@ -186,6 +182,8 @@ def test_purge_removes_only_our_files_and_keeps_the_settings(home):
     kept = ["config.toml", "wiring.json", "notes.txt", "archive.db.mine", "archive.format-x.db", "proof-readings/a"]
     paths = [home.write(f".backtrail/{name}", "# mine") for name in kept]
     home.run("index")
+    inject(home, WORD)
+    home.write(".backtrail/hooks.db", WORD)
     assert home.run("purge").exit_code == 0
     assert ([path.read_text() for path in paths], files_holding(home, WORD)) == (["# mine"] * len(kept), [])
 

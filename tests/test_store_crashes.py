@@ -144,3 +144,18 @@ def test_a_damaged_archive_is_left_as_it_is_until_there_is_room_to_mend_it(home,
     assert on_small_disk("backtrail status")[0] == 2
     assert on_small_disk("cd ~/.backtrail; rm filler; cksum archive*")[1] == before
     assert json.loads(on_small_disk("backtrail status --json")[1])["turns"] == len(said)
+
+
+def test_purge_makes_room_on_a_full_disk_and_keeps_what_was_forgotten(home, on_small_disk):
+    history(home, 2, 20)
+    on_small_disk("backtrail forget --session turn-000; cat /dev/zero >~/.backtrail/filler")
+    assert on_small_disk("backtrail purge")[::2] == (0, "")
+    assert json.loads(on_small_disk("rm ~/.backtrail/filler; backtrail status --json")[1])["turns"] == 20
+
+
+def test_a_store_that_cannot_be_written_still_answers_as_in_an_agents_sandbox(home, on_small_disk):
+    old = history(home, 1, 3, label="turn-old")
+    assert on_small_disk("backtrail index && mount -o remount,bind,ro ~/.backtrail")[0] == 0
+    history(home, 1, 3)
+    code, answer, notice = on_small_disk("backtrail why --json a.py")
+    assert (code, json.loads(answer).get("turns"), "out of date" in notice) == (0, len(old), True)

@@ -9,7 +9,7 @@ import pytest
 from test_mcp import ask, converse
 
 from support.chat import Chat
-from support.store import PAGE, files_holding, garble, garble_roots, questions, sql
+from support.store import PAGE, files_holding, garble, garble_roots, inject, questions, sql
 
 COUNT = 150
 
@@ -75,6 +75,7 @@ LOSSLESS_DAMAGE = {
 @pytest.mark.parametrize("damage", LOSSLESS_DAMAGE)
 def test_turns_whose_own_pages_are_whole_are_saved_and_the_file_is_set_aside(home, asked, damage):
     delete_logs(home)
+    inject(home, "a hook's words")
     LOSSLESS_DAMAGE[damage](home)
     before = (home.store / "archive.db").read_bytes()
     ran = home.run("recall", "--no-refresh", "session-1#7")

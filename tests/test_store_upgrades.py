@@ -3,7 +3,7 @@ import shutil
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
@@ -11,20 +11,18 @@ import pytest
 from backtrail import agents
 from backtrail.events import Prompt, Thinking
 from backtrail.ingest import records, remasking, survey
-from backtrail.store.files import side_file
 from backtrail.store.migrations import MIGRATIONS
 from support.chat import Chat
 from support.secrets import samples
-from support.store import files_holding, questions, reinstall, sql
+from support.store import extra_migration, files_holding, inject, questions, reinstall, sql
 
 FROZEN = Path(__file__).parent / "frozen"
 
 
 @pytest.fixture
 def add_migration():
-    released = len(MIGRATIONS)
-    yield MIGRATIONS.append
-    del MIGRATIONS[released:]
+    with ExitStack() as stack:
+        yield lambda script: stack.enter_context(extra_migration(script))
 
 
 @pytest.mark.parametrize("version", range(1, len(MIGRATIONS) + 1))
@@ -99,7 +97,7 @@ def test_stored_text_is_masked_again_when_the_rules_improve(home, monkeypatch, a
         older.setattr(remasking, "RULES_VERSION", remasking.RULES_VERSION - 1)
         tools = home.ask("recall", "s#0")["tools"]
     chat.path.unlink()
-    injected = home.write(side_file(str(home.store), "injected"), json.dumps({"said": [token], "at": 5}) + "\n{torn")
+    injected = inject(home, token)
     assert len(files_holding(home, token)) == 2
     add_migration("SELECT 1")
     reinstall(monkeypatch)

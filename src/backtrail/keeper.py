@@ -2,6 +2,7 @@
 
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import closing, contextmanager
@@ -14,6 +15,7 @@ from backtrail.store.damage import may_be_damage
 from backtrail.store.database import connect, is_prepared
 
 PATIENCE = 1.0  # seconds that an answer waits for a refresh
+TRUST = 60.0  # seconds for which an archive that proved sound is not examined again
 MENDING = "The archive is being checked for damage and mended. Ask again shortly."
 
 
@@ -24,8 +26,8 @@ class Keeper:
         self.share_read: float | None = None  # during a long refresh
         self.reading = threading.Lock()  # recovery reads the file itself, which would drop a query's locks on it
         self.mending = False
-        self.suspicion: str | None = None  # an error of a query's, for which the archive is to be examined
-        self.cleared: str | None = None  # one for which it was, and proved sound
+        self.suspected = False  # a query has failed in a way that damage could explain
+        self.trusted_until = 0.0
         self.news: str | None = None  # of damage, until an answer has carried it
         # A daemon, so that the server ends with its client; indexing is safe to cut short.
         threading.Thread(target=self._serve, daemon=True).start()
@@ -46,11 +48,11 @@ class Keeper:
                 yield db, " ".join(filter(None, [news, caveat])) or None
                 self.news = None if self.news is news else self.news
         except Exception as error:
-            if not may_be_damage(error) or self.cleared == repr(error):
+            if not self._suspects(error):
                 raise
-            self.suspicion = repr(error)
+            self.suspected = True
             self._refresh()
-            if self.cleared == repr(error):
+            if not self._suspects(error):
                 raise
             raise BacktrailError(MENDING) from error
 
@@ -81,23 +83,26 @@ class Keeper:
                     request.set_result(None)
             self.share_read = None
 
+    def _suspects(self, error: Exception) -> bool:
+        return may_be_damage(error) and time.monotonic() > self.trusted_until
+
     def _update(self) -> None:
-        if suspicion := self.suspicion:
-            self.suspicion = None
-            self._mend(suspicion)
+        if self.suspected:
+            self.suspected = False
+            self._mend()
         try:
             self._read_logs()
         except Exception as error:
-            if not may_be_damage(error) or self.cleared == repr(error):
+            if not self._suspects(error):
                 raise
-            self._mend(repr(error))
+            self._mend()
             self._read_logs()
 
     def _read_logs(self) -> None:
         with History(self.machine) as history:
             history.refresh(progress=self._note)
 
-    def _mend(self, symptom: str) -> None:
+    def _mend(self) -> None:
         from backtrail.ingest.recovery import recover
 
         self.mending = True
@@ -106,8 +111,10 @@ class Keeper:
                 recovery = recover(self.machine)
         finally:
             self.mending = False
-        self.cleared = None if recovery else symptom
-        self.news = recovery.notice() if recovery else self.news
+        if recovery:
+            self.news = recovery.notice()
+        else:
+            self.trusted_until = time.monotonic() + TRUST
 
     def _note(self, done: int, total: int) -> None:
         self.share_read = done / total

@@ -1,12 +1,15 @@
 """Looking into the store's files, and doing to them what disks and upgrades do."""
 
 import contextlib
+import json
 import random
 import sqlite3
 
 import zstandard
 
 from backtrail.store import database
+from backtrail.store.files import side_file
+from backtrail.store.migrations import MIGRATIONS
 
 PAGE = 8192
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
@@ -45,6 +48,20 @@ def garble_roots(home, *names):
     roots = dict(sql(home, "SELECT name, rootpage FROM sqlite_schema"))
     for name in names:
         garble(home, (roots[name] - 1) * PAGE)
+
+
+def inject(home, text):
+    """Keep some text in a side file, with a torn line after it."""
+    return home.write(side_file(str(home.store), "said"), json.dumps({"said": [text], "at": 5}) + "\n{torn")
+
+
+@contextlib.contextmanager
+def extra_migration(script):
+    MIGRATIONS.append(script)
+    try:
+        yield
+    finally:
+        MIGRATIONS.pop()
 
 
 def reinstall(monkeypatch):

@@ -1,14 +1,16 @@
 """Emptying the archive. It is emptied in place, because other processes may have it open."""
 
+import os
 import sqlite3
 
 from backtrail.ingest import derived
 from backtrail.ingest.remasking import remask
-from backtrail.ingest.scrubbing import COPIES_TOO, owe_scrub, scrub, scrub_if_owed, spilling
+from backtrail.ingest.scrubbing import FREE_PAGES, owe_scrub, scrub, scrub_if_owed, spilling
 from backtrail.store import files
-from backtrail.store.database import WriterLock
+from backtrail.store.damage import is_unwritable
+from backtrail.store.database import ARCHIVE, WriterLock
 from backtrail.store.migrations import MIGRATIONS
-from backtrail.store.versions import draft, durable_columns, lay_out
+from backtrail.store.versions import draft, lay_out, publish
 
 __all__ = ["drop_derived", "purge", "scrub"]
 
@@ -23,18 +25,32 @@ def drop_derived(db: sqlite3.Connection, folder: str) -> None:
 
 
 def purge(db: sqlite3.Connection, folder: str) -> None:
-    """Write an empty archive over this one, which takes little time and room however large it was."""
+    """Write an empty archive over this one, which takes little time however large it was. `db` may be closed."""
     with WriterLock(folder):
+        kept = {table: db.execute(f"SELECT * FROM {table}").fetchall() for table in KEPT}
         files.remove_copies(folder)
-        with draft(folder) as empty:
-            lay_out(empty, len(MIGRATIONS))
-            with empty:
-                empty.execute("BEGIN")
-                for table in KEPT:
-                    places = ",".join("?" * len(durable_columns()[table]))
-                    empty.executemany(f"INSERT INTO {table} VALUES ({places})", db.execute(f"SELECT * FROM {table}"))
-                owe_scrub(empty, COPIES_TOO)
-                remask(empty, folder)
-                derived.derive(empty)
-            empty.backup(db)
-        scrub_if_owed(db, folder)
+        try:
+            with draft(folder) as empty:
+                _fill(empty, folder, kept)
+                empty.backup(db)
+            scrub_if_owed(db, folder)
+        except sqlite3.OperationalError as error:
+            if not is_unwritable(error):
+                raise
+            db.close()  # the only room on a full disk is the archive's own
+            files.remove_database(os.path.join(folder, ARCHIVE))
+            with draft(folder) as empty:
+                _fill(empty, folder, kept)
+                publish(empty, folder, ARCHIVE)
+
+
+def _fill(empty: sqlite3.Connection, folder: str, kept: dict[str, list[tuple[int, ...]]]) -> None:
+    lay_out(empty, len(MIGRATIONS))
+    with empty:
+        empty.execute("BEGIN")
+        for table, rows in kept.items():
+            for row in rows:
+                empty.execute(f"INSERT INTO {table} VALUES ({','.join('?' * len(row))})", row)
+        owe_scrub(empty, FREE_PAGES)
+        remask(empty, folder)
+        derived.derive(empty)

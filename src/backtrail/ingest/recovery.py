@@ -11,7 +11,7 @@ from backtrail.ingest import derived, salvage
 from backtrail.ingest.remasking import remask
 from backtrail.machine import Machine
 from backtrail.store import files
-from backtrail.store.damage import may_be_damage
+from backtrail.store.damage import is_unwritable, may_be_damage
 from backtrail.store.database import ARCHIVE, WriterLock, code_of, open_as_it_is, private_file
 from backtrail.store.migrations import MIGRATIONS
 from backtrail.store.versions import checked_format, draft, durable_columns, lay_out, publish, tables_of
@@ -112,7 +112,11 @@ def _derived_are_sound(db: sqlite3.Connection, durable: set[str]) -> bool:
     if tables_of(db) - listed - durable - {"derived"}:
         return False
     for (table,) in db.execute("SELECT name FROM sqlite_schema WHERE sql LIKE '% USING fts5(%'").fetchall():
-        db.execute(f"""INSERT INTO "{table}" ("{table}") VALUES ('integrity-check')""")
+        try:
+            db.execute(f"""INSERT INTO "{table}" ("{table}") VALUES ('integrity-check')""")
+        except sqlite3.OperationalError as error:
+            if not is_unwritable(error):  # the check writes nothing, but counts as a write
+                raise
     plain = {name for (name,) in db.execute("SELECT name FROM pragma_table_list WHERE type = 'table'")}
     return all(_table_is_sound(db, table) for table in listed & plain)
 

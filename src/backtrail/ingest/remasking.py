@@ -11,6 +11,7 @@ from backtrail.ingest.records import masked_turn
 from backtrail.ingest.scrubbing import FREE_PAGES, owe_scrub, scrub
 from backtrail.masking.mask import RULES_VERSION, mask
 from backtrail.store import bodies, files
+from backtrail.store.damage import may_be_damage
 from backtrail.store.database import format_of, private_file
 from backtrail.store.versions import durable_columns
 
@@ -31,13 +32,21 @@ def remask(db: sqlite3.Connection, folder: str) -> None:
     for path in files.side_files(folder):
         _remask_side_file(path)
     for path in files.backups(folder):
-        # A damaged backup must not stop the archive from being masked.
-        with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(path, isolation_level=None)) as backup:
-            with backup:
-                backup.execute("BEGIN IMMEDIATE")
-                _remask_tables(backup)
-            derived.drop_all(backup)
-            scrub(backup)
+        try:
+            _remask_backup(path)
+        except sqlite3.DatabaseError as error:
+            if not may_be_damage(error):
+                raise
+            files.remove_database(path)  # it cannot be masked, and the archive has just proved readable
+
+
+def _remask_backup(path: str) -> None:
+    with closing(sqlite3.connect(path, isolation_level=None)) as backup:
+        derived.drop_all(backup)
+        with backup:
+            backup.execute("BEGIN IMMEDIATE")
+            _remask_tables(backup)
+        scrub(backup)
 
 
 def _remask_tables(db: sqlite3.Connection) -> bool:
@@ -56,7 +65,7 @@ def _remask_tables(db: sqlite3.Connection) -> bool:
 
 
 def _remask_side_file(path: str) -> None:
-    scratch = private_file(os.path.dirname(path), files.DRAFT)
+    scratch = private_file(os.path.dirname(path), files.SIDE_DRAFT)
     with open(path, "rb") as old, open(scratch, "w", encoding="utf-8") as new:
         for line in old:
             with suppress(ValueError):  # a line torn by a kill

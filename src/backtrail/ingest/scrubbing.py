@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -9,6 +10,7 @@ from backtrail.errors import BacktrailError
 from backtrail.store import files
 
 FREE_PAGES, COPIES_TOO = 1, 2
+PATIENCE = 30  # seconds
 
 
 @contextmanager
@@ -38,9 +40,12 @@ def scrub(db: sqlite3.Connection) -> None:
     """Rewrite the file without its free space, and empty the write-ahead log."""
     with spilling(db):
         db.execute("VACUUM")
-    # A checkpoint that a reader holds up says so in its result, and raises nothing.
-    if db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-        raise BacktrailError(
-            "another program is reading the archive, so deleted text is still in its files; "
-            "close that program and run `backtrail index`"
-        )
+    # A checkpoint that is held up says so in its result and raises nothing. It waits for readers, but not for another.
+    deadline = time.monotonic() + PATIENCE
+    while db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+        if time.monotonic() > deadline:
+            raise BacktrailError(
+                "another program is reading the archive, so deleted text is still in its files; "
+                "close that program and run `backtrail index`"
+            )
+        time.sleep(0.05)

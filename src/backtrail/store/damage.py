@@ -4,7 +4,7 @@ import errno
 import sqlite3
 
 from backtrail.errors import BacktrailError
-from backtrail.store.database import code_of
+from backtrail.store.database import UNWRITABLE, code_of
 
 UNREADABLE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 SYMPTOMS = (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT, sqlite3.SQLITE_MISMATCH, sqlite3.SQLITE_TOOBIG)
@@ -20,4 +20,4 @@ def is_unwritable(error: Exception) -> bool:
     """Whether the disk is full or read-only, which still leaves the archive to be read."""
     if isinstance(error, OSError):
         return error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
-    return code_of(error) in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY)
+    return code_of(error) in UNWRITABLE

@@ -15,7 +15,8 @@ PACKAGE = os.path.dirname(os.path.dirname(__file__))
 SETTINGS = """
 PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY; PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 8388608
 """
-NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)  # a full disk gives either, by which file had to grow
+# A full or read-only disk gives any of these, by which file had to be made or to grow.
+UNWRITABLE = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN)
 
 
 def connect(folder: str, *, patience: float = 60) -> sqlite3.Connection:
@@ -46,10 +47,10 @@ def open_as_it_is(folder: str, patience: float = 60) -> sqlite3.Connection:
     try:
         return _opened(sqlite3.connect(path, timeout=patience, isolation_level=None))
     except sqlite3.OperationalError as error:
-        if code_of(error) not in NO_ROOM:
+        if code_of(error) not in UNWRITABLE:
             raise
-        # Even a reader needs room for the index of the write-ahead log, unless it is told to keep that in memory.
-        return open_read_only(path, patience, "&readonly_shm=1")
+        # Even a reader writes an index of the write-ahead log, unless told to keep it in memory or that there is none.
+        return open_read_only(path, patience, "&readonly_shm=1" if os.path.exists(f"{path}-wal") else "&immutable=1")
 
 
 def open_read_only(path: str, patience: float = 60, options: str = "") -> sqlite3.Connection:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from backtrail.store.database import private_file
 
 DRAFT = "archive.draft.db"  # a database that is still being written
+SIDE_DRAFT = "archive.draft.jsonl"
 COMPANION = r"-(?:wal|shm|journal)"
 
 
@@ -41,8 +42,8 @@ def set_aside(folder: str) -> list[str]:
 
 
 def copies(folder: str) -> list[str]:
-    """The lasting files of ours that can quote a turn, apart from the archive."""
-    return side_files(folder) + _named(folder, rf"archive\.(?:format-\d+|damaged-\d+)\.db(?:{COMPANION})?")
+    """The lasting files of ours that are made from turns, apart from the archive."""
+    return side_files(folder) + _named(folder, rf"(?:hooks|archive\.(?:format|damaged)-\d+)\.db(?:{COMPANION})?")
 
 
 def remove_copies(folder: str) -> None:
@@ -53,7 +54,8 @@ def remove_copies(folder: str) -> None:
 
 def remove_leftovers(folder: str) -> None:
     """Remove the working copies of runs that were killed. Those in folders are `doctor --deep`'s."""
-    remove_database(os.path.join(folder, DRAFT))
+    for name in (DRAFT, SIDE_DRAFT):
+        remove_database(os.path.join(folder, name))
     for scratch in filter(os.path.isdir, _named(folder, r"proof-\w{8}")):
         if _named(scratch, "copy"):
             remove_database(os.path.join(scratch, "copy"))
