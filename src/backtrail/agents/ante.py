@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from backtrail.agents import Agent, Logs
 from backtrail.events import Answer, Call, Event, Facts, Prompt, Result, Session, Thinking
 from backtrail.formats.blocks import text_of, words
-from backtrail.formats.entries import first_record, string
+from backtrail.formats.fields import Data, first_record, string, within
 from backtrail.formats.log import Log
-from backtrail.formats.streams import Data, folder_above, session_name, timed_id, within
+from backtrail.formats.prompt_ids import timed_id
+from backtrail.formats.streams import folder_above, session_name
 
 SESSIONS = "${ANTE_HOME:-~/.ante}/sessions"
 

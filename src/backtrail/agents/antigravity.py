@@ -9,10 +9,11 @@ from backtrail.agents import Agent, Logs
 from backtrail.events import Answer, Call, Event, Facts, Prompt, Result, Session, Thinking
 from backtrail.formats import diffs, jsonl
 from backtrail.formats.blocks import text_of
-from backtrail.formats.entries import first_record, objects, string
+from backtrail.formats.fields import Data, first_record, objects, string, within
 from backtrail.formats.injected import spoken
 from backtrail.formats.log import Log
-from backtrail.formats.streams import Data, failure, folder_above, unwatched, within
+from backtrail.formats.streams import folder_above, unwatched
+from backtrail.formats.wording import Wording
 from backtrail.model import Touch
 from backtrail.scout import Scout
 from backtrail.wiring import Wiring, server, skill
@@ -29,7 +30,7 @@ TIMES = re.compile(r"\A(?:(?:Created|Completed) At: .*\n)*\s*")
 CHANGED = re.compile(r"The following changes were made by the \w+ tool to: (.+?)(?:\. If relevant|\.?$)", re.MULTILINE)
 CREATED = re.compile(r"Created file (file://.+?)(?: with requested content|\.?$)", re.MULTILINE)
 FAILED = re.compile(r"Encountered error in|The command (?:exited with code|failed with exit code:?) -?[1-9]")
-REFUSAL = re.compile(r"[^\n]{0,200}?[Uu]ser (?:denied|rejected)(?:[^\n]{0,500}? with message: (.*))?", re.DOTALL)
+WORDING = Wording(refusal=r"[^\n]{0,200}?[Uu]ser (?:denied|rejected)(?:[^\n]{0,500}? with message: (?P<objection>.*))?")
 
 
 def read(log: Log) -> Iterator[Event]:
@@ -103,7 +104,7 @@ def _result(step: Data, output: str, waiting: list[Call], name: str) -> Iterator
     else:
         return
     if kind == "ERROR_MESSAGE" or step.get("status") in ("ERROR", "CANCELED") or FAILED.match(output):
-        yield failure(name, text_of(step.get("error")) or output, REFUSAL)
+        yield WORDING.result(name, text_of(step.get("error")) or output, failed=True)
     elif path and "[diff_block_end]" in output:
         diff = output.partition("[diff_block_start]\n")[2].rpartition("\n[diff_block_end]")[0]
         yield Result(name, touches=[Touch("edit", path, diffs.from_unified(diff))])

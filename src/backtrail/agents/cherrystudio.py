@@ -8,6 +8,7 @@ from backtrail.agents import Agent, Logs, Reader
 from backtrail.events import Event
 from backtrail.formats import blocks, chains, entries
 from backtrail.formats.chain_records import Message, Record
+from backtrail.formats.fields import object_of
 from backtrail.formats.log import Log
 from backtrail.scout import Scout
 
@@ -42,7 +43,7 @@ def _gist(block: dict[str, Any]) -> str:
 
 def _logs(folder: str, pattern: str, reader: Reader) -> Logs:
     def roots(scout: Scout) -> list[str]:
-        config = blocks.object_of(scout.json(scout.machine.path("~/.cherrystudio/boot-config.json")))
+        config = object_of(scout.json(scout.machine.path("~/.cherrystudio/boot-config.json")))
         moved = config.get("app.user_data_path")  # one folder, or one for each copy of the program
         homes = scout.expand("<app>/CherryStudio") + blocks.texts([*moved.values()] if type(moved) is dict else moved)
         return [os.path.join(home, agents, folder) for home in homes for agents in ("Data/Agents", "")]

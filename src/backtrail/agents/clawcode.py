@@ -6,6 +6,7 @@ from typing import Any
 from backtrail.agents import Agent, Logs
 from backtrail.events import Event, Facts, Problem, Prompt, Result, Session
 from backtrail.formats import blocks
+from backtrail.formats.fields import object_of
 from backtrail.formats.log import Log
 from backtrail.formats.prompt_ids import known_by_wording
 
@@ -33,7 +34,7 @@ def read_document(log: Log) -> Iterator[Event]:
 def _session(log: Log, about: dict[str, Any], history: object, messages: object) -> Iterator[Event]:
     name = str(about.get("session_id") or log.name)
     yield Session(name, about.get("workspace_root"), started=about.get("created_at_ms"))
-    yield Facts(model=about.get("model"), forked_from=blocks.object_of(about.get("fork")).get("parent_session_id"))
+    yield Facts(model=about.get("model"), forked_from=object_of(about.get("fork")).get("parent_session_id"))
     yield from known_by_wording(name, _messages(blocks.blocks_of(history), blocks.blocks_of(messages)))
 
 
@@ -50,7 +51,7 @@ def _messages(history: Iterable[dict[str, Any]], messages: Iterable[dict[str, An
 
 
 def _result(block: dict[str, Any]) -> Result:
-    report = blocks.object_of(block.get("output"))
+    report = object_of(block.get("output"))
     output = blocks.text_of([report["stdout"], report.get("stderr")]) if "stdout" in report else block.get("output")
     failed = block.get("is_error") or report.get("returnCodeInterpretation")
     return blocks.result_of(block | {"content": output, "is_error": failed})

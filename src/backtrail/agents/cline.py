@@ -7,7 +7,8 @@ from functools import lru_cache
 from backtrail.agents import Agent, Logs
 from backtrail.events import Event, Facts, Session
 from backtrail.formats import tasks
-from backtrail.formats.blocks import blocks_of, object_of
+from backtrail.formats.blocks import blocks_of
+from backtrail.formats.fields import object_of
 from backtrail.formats.log import Log
 from backtrail.machine import stamp
 from backtrail.scout import Scout

@@ -6,13 +6,12 @@ from collections.abc import Iterator
 from backtrail.agents import Agent, Logs
 from backtrail.events import Call, Event, Prompt, Result, Session, Thinking
 from backtrail.formats.blocks import text_of
-from backtrail.formats.entries import first_record, string
-from backtrail.formats.fields import dig
+from backtrail.formats.fields import Data, dig, first_record, string
 from backtrail.formats.log import Log
-from backtrail.formats.parts import Part, Parts
+from backtrail.formats.parts import Parts
 
 
-def _result(part: Part) -> Result:
+def _result(part: Data) -> Result:
     """No flag for failure is known."""
     return Result(string(part.get("tool_call_id")), "unknown", text_of(dig(part, "result.tool_output")))
 

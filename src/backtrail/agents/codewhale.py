@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from backtrail.agents import Agent, Logs
 from backtrail.events import Event, Facts, Session
 from backtrail.formats import blocks
+from backtrail.formats.fields import object_of
 from backtrail.formats.log import Log
 from backtrail.formats.prompt_ids import known_by_wording
 from backtrail.scout import Scout
@@ -16,8 +17,8 @@ JUDGE = blocks.judged_by(failure=r"Command failed|Error: ", refusal=r"(?:Error: 
 
 
 def read(log: Log) -> Iterator[Event]:
-    document = blocks.object_of(log.document())
-    if about := blocks.object_of(document.get("metadata")):  # the folder holds other state too
+    document = object_of(log.document())
+    if about := object_of(document.get("metadata")):  # the folder holds other state too
         name, source = str(about.get("id") or log.name), about.get("parent_session_id")
         yield Session(name, about.get("workspace"), about.get("title"), about.get("created_at"), source)
         yield Facts(model=about.get("model"))

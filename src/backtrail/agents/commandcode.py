@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from backtrail.agents import Agent, Logs
 from backtrail.events import Event, Session
 from backtrail.formats import blocks
+from backtrail.formats.fields import object_of
 from backtrail.formats.log import Log
 from backtrail.formats.times import instant
 
@@ -22,9 +23,7 @@ def read(log: Log) -> Iterator[Event]:
             yield Session(str(record["sessionId"]))
         # An old log is rewritten with new ids when it is next opened. Its times stay.
         at = instant(record.get("timestamp"))
-        yield from blocks.appended(
-            log, blocks.object_of(record.get("message", record)), at, str(at) if at else None, JUDGE
-        )
+        yield from blocks.appended(log, object_of(record.get("message", record)), at, str(at) if at else None, JUDGE)
 
 
 AGENT = Agent(

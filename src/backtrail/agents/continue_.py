@@ -10,9 +10,8 @@ from typing import Any
 from backtrail.agents import Agent, Logs
 from backtrail.events import Alias, Answer, Event, Facts, Material, Result, Session, Thinking
 from backtrail.formats.blocks import text_of
-from backtrail.formats.completions import Message, call_of, message_events
-from backtrail.formats.entries import objects, string
-from backtrail.formats.fields import dig
+from backtrail.formats.completions import call_of, message_events
+from backtrail.formats.fields import Data, dig, objects, string
 from backtrail.formats.log import Log
 from backtrail.formats.prompt_ids import known_by_wording
 from backtrail.machine import stamp
@@ -30,7 +29,7 @@ def read(log: Log) -> Iterator[Event]:
     yield from known_by_wording(name, _history(objects(dig(document, "history")), cwd))
 
 
-def _history(items: list[Message], cwd: str | None) -> Iterator[Event]:
+def _history(items: list[Data], cwd: str | None) -> Iterator[Event]:
     history = hashlib.sha256(ascii(cwd).encode())
     for item in items:
         message = next(iter(objects(item.get("message"))), {})
@@ -57,7 +56,7 @@ def recognise(head: bytes) -> bool:
     return bool(re.match(rb'\s*\{\s*"sessionId":', head)) and b'"workspaceDirectory"' in head and b'"history"' in head
 
 
-def _calls(states: list[Message]) -> Iterator[Event]:
+def _calls(states: list[Data]) -> Iterator[Event]:
     for state in states:
         call = call_of(next(iter(objects(state.get("toolCall"))), {}))
         call.id = string(state.get("toolCallId"))

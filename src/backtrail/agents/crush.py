@@ -7,10 +7,9 @@ from functools import partial
 from backtrail.agents import Agent, Logs
 from backtrail.events import Call, Event, Facts, Prompt, Result, Session
 from backtrail.formats.blocks import text_of
-from backtrail.formats.entries import objects, string
-from backtrail.formats.fields import dig, embedded
+from backtrail.formats.fields import Data, dig, embedded, objects, string
 from backtrail.formats.log import Log
-from backtrail.formats.parts import Part, Parts
+from backtrail.formats.parts import Parts
 from backtrail.formats.sqlite import Database, database, read_changed
 from backtrail.formats.wording import Wording
 from backtrail.scout import Scout
@@ -22,7 +21,7 @@ WORDING = Wording(
 )
 
 
-def _result(part: Part) -> Result:
+def _result(part: Data) -> Result:
     return WORDING.result(part.get("tool_call_id"), text_of(part.get("content")), failed=part.get("is_error"))
 
 

@@ -12,6 +12,7 @@ from typing import Any
 from backtrail.agents import Agent, Logs
 from backtrail.events import Answer, Call, Event, Facts, Problem, Prompt, Result, Session
 from backtrail.formats import blob_chats, blocks, bubbles
+from backtrail.formats.fields import object_of
 from backtrail.formats.injected import spoken
 from backtrail.formats.log import Log
 from backtrail.formats.prompt_ids import known_by_wording
@@ -62,7 +63,7 @@ def read_store(log: Log) -> Iterator[Event]:
 def _transcript(log: Log) -> Iterator[Event]:
     for record in log.records():
         if "role" in record:
-            yield from _message(record["role"], blocks.object_of(record.get("message")).get("content"))
+            yield from _message(record["role"], object_of(record.get("message")).get("content"))
         elif record.get("type") != "turn_ended":
             yield Problem("unknown-kind", str(record.get("type"))[:40])
 
@@ -120,7 +121,7 @@ def _signature(call: Call) -> str:
 
 def _folder_named(slug: str, call: Call) -> str | None:
     """A slug cannot be turned back into a folder, but a path in a call can be seen to lie in it."""
-    arguments = blocks.object_of(call.arguments)
+    arguments = object_of(call.arguments)
     path = str(arguments.get("path") or arguments.get("working_directory") or "")[:1000].replace("\\", "/")
     folders = (path[: end.start()] for end in re.finditer("/|$", path))
     return next((each for each in folders if slug and _letters(each) == _letters(slug)), None)

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from backtrail.agents import Agent, Logs
 from backtrail.events import Event, Facts, Result, Session
 from backtrail.formats.blocks import text_of
-from backtrail.formats.completions import Message, message_events
-from backtrail.formats.entries import objects, string
-from backtrail.formats.fields import dig, embedded
+from backtrail.formats.completions import message_events
+from backtrail.formats.fields import Data, dig, embedded, objects, string
 from backtrail.formats.log import Log
 from backtrail.formats.sqlite import Database, database, read_changed
 from backtrail.formats.wording import Wording
@@ -27,9 +26,9 @@ def read(log: Log) -> Iterator[Event]:
         yield from read_changed(log, stamps, lambda name: _conversation(db, sessions[name]))
 
 
-def _conversation(db: Database, facts: Message) -> Iterator[Event]:
+def _conversation(db: Database, facts: Data) -> Iterator[Event]:
     name, cwd = facts["id"], facts.get("working_directory")
-    threads: dict[str, dict[str, Message]] = {}  # each by its first message
+    threads: dict[str, dict[str, Data]] = {}  # each by its first message
     thread_of: dict[object, str | None] = {}  # by node and by message
     for node in db.rows("SELECT * FROM message_nodes WHERE session_id = ? ORDER BY node_id", name):
         message, about = next(iter(objects(embedded(node["chat_message"]))), {}), embedded(node.get("metadata"))
@@ -52,7 +51,7 @@ def _conversation(db: Database, facts: Message) -> Iterator[Event]:
                 yield from message_events(message, dig(message, "metadata.created_at"), key, _result)
 
 
-def _result(message: Message) -> Result:
+def _result(message: Data) -> Result:
     notes = dig(message, "metadata.extensions")
     failed = dig(notes, "chisel/tool_result_meta.success") is False or dig(
         notes, "chisel/terminal_output.exit.exit_code"

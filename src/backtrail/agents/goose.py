@@ -6,10 +6,9 @@ from functools import partial
 from backtrail.agents import Agent, Logs
 from backtrail.events import Alias, Event, Problem, Prompt, Result, Session
 from backtrail.formats.blocks import text_of
-from backtrail.formats.entries import first_record, objects
-from backtrail.formats.fields import dig, embedded, utc
+from backtrail.formats.fields import Data, dig, embedded, first_record, objects, utc
 from backtrail.formats.log import Log
-from backtrail.formats.parts import Part, Parts
+from backtrail.formats.parts import Parts
 from backtrail.formats.sqlite import Database, database, read_changed
 from backtrail.formats.wording import Wording
 from backtrail.scout import Scout
@@ -21,7 +20,7 @@ WORDING = Wording(
 )
 
 
-def _result(part: Part) -> Result:
+def _result(part: Data) -> Result:
     value = dig(part, "toolResult.value")
     content = value.get("content") if isinstance(value, dict) else value
     # Output is logged twice: once for the model and once for the person.

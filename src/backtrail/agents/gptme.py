@@ -8,8 +8,7 @@ from backtrail.agents import Agent, Logs
 from backtrail.events import Answer, Call, Event, Facts, Prompt, Session, Thinking
 from backtrail.formats import patches
 from backtrail.formats.blocks import text_of, words
-from backtrail.formats.entries import string
-from backtrail.formats.fields import dig, embedded
+from backtrail.formats.fields import dig, embedded, string
 from backtrail.formats.log import Log
 from backtrail.formats.wording import Wording
 from backtrail.model import Touch

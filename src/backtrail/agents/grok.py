@@ -2,23 +2,24 @@
 
 import glob
 import os
-import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
 from backtrail.agents import Agent, Logs
 from backtrail.events import Answer, Call, Event, Facts, Prompt, Result, Session, Thinking
 from backtrail.formats import jsonl
-from backtrail.formats.blocks import assistant_events, blocks_of, text_of, words
-from backtrail.formats.entries import first_record, objects, string
+from backtrail.formats.blocks import text_of
+from backtrail.formats.fields import Data, first_record, objects, string, within
 from backtrail.formats.injected import spoken
 from backtrail.formats.log import Log
+from backtrail.formats.parts import AI_SDK
 from backtrail.formats.sqlite import Database, database, read_changed
-from backtrail.formats.streams import Data, failure, folder_above, joined, session_name, within
+from backtrail.formats.streams import folder_above, joined, session_name
+from backtrail.formats.wording import Wording
 from backtrail.wiring import Wiring, server, skill
 
 HOME = "${GROK_HOME:-~/.grok}"
-REFUSAL = re.compile(r"(?:User (?:rejected|cancelled the execution)|The user elected to avoid running)()")
+WORDING = Wording(refusal="User (?:rejected|cancelled the execution)|The user elected to avoid running")
 
 
 def read(log: Log) -> Iterator[Event]:
@@ -101,7 +102,7 @@ def _work(update: Data, at: object) -> Iterator[Event]:
         output = "\n".join(text_of(each.get("content")) for each in objects(update.get("content")))
         output = output or text_of(raw.get("output_for_prompt"))
         failed = status == "failed" or raw.get("exit_code") or raw.get("timed_out")
-        yield failure(call, output, REFUSAL) if failed else Result(call, "ok", output)
+        yield WORDING.result(call, output, failed=True) if failed else Result(call, "ok", output)
 
 
 def read_database(log: Log) -> Iterator[Event]:
@@ -116,26 +117,8 @@ def _stored_session(db: Database, name: str) -> Iterator[Event]:
     yield Session(name, row.get("cwd_at_start") or row.get("cwd_last"), row.get("title"), row.get("created_at"))
     yield Facts(model=row.get("model"))
     for row in db.rows("SELECT * FROM messages WHERE session_id = ? ORDER BY seq", name):
-        content, at = within(jsonl.parse(row["message_json"])).get("content"), row.get("created_at")
-        if row["role"] == "user" and (text := words(content)):
-            yield Prompt(text, at, f"{name}:{row['seq']}")
-        elif row["role"] in ("assistant", "tool"):
-            for part in blocks_of(content):
-                yield from _stored_part(part, at)
-
-
-def _stored_part(part: Data, at: object) -> Iterator[Event]:
-    call = string(part.get("toolCallId"))
-    if part.get("type") == "tool-call":
-        yield Call(call, text_of(part.get("toolName")), part.get("input"), at)
-    elif part.get("type") == "tool-result":
-        output = within(part, "output")
-        body = within(output, "value") or output
-        failed = body.get("success") is False or output.get("type") in ("error-text", "error-json", "execution-denied")
-        text = text_of(body.get("error") or body.get("output") or body.get("value"))
-        yield Result(call, "failed" if failed else "ok", text)
-    else:
-        yield from assistant_events(part, at)
+        content = within(jsonl.parse(row["message_json"])).get("content")
+        yield from AI_SDK.events(row["role"], content, row.get("created_at"), f"{name}:{row['seq']}")
 
 
 AGENT = Agent(

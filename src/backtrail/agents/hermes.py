@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from backtrail.agents import Agent, Logs
 from backtrail.events import Event, Facts, Result, Session
 from backtrail.formats.blocks import text_of
-from backtrail.formats.completions import Message, message_events
-from backtrail.formats.entries import objects
-from backtrail.formats.fields import dig, embedded
+from backtrail.formats.completions import message_events
+from backtrail.formats.fields import Data, dig, embedded, objects
 from backtrail.formats.log import Log
 from backtrail.formats.parts import streams
 from backtrail.formats.sqlite import Database, database, read_changed
@@ -42,11 +41,11 @@ def _sessions_query(db: Database) -> str:
     return f"SELECT {', '.join(wanted & db.columns('sessions'))} FROM sessions"
 
 
-def _is_delegate(session: Message) -> bool:
+def _is_delegate(session: Data) -> bool:
     return session.get("source") == "subagent" or bool(dig(embedded(session.get("model_config")), "_delegate_from"))
 
 
-def _origin(name: str, sessions: dict[str, Message]) -> str:
+def _origin(name: str, sessions: dict[str, Data]) -> str:
     """Compaction may end a session and go on in a child of it, which is still one conversation."""
     for _ in sessions:
         session = sessions.get(name, {})
@@ -58,7 +57,7 @@ def _origin(name: str, sessions: dict[str, Message]) -> str:
     return name
 
 
-def _conversation(db: Database, first: str, names: list[str], sessions: dict[str, Message]) -> Iterator[Event]:
+def _conversation(db: Database, first: str, names: list[str], sessions: dict[str, Data]) -> Iterator[Event]:
     facts = sessions.get(first, {})
     session = Session(
         first, facts.get("cwd") or facts.get("git_repo_root"), facts.get("title"), facts.get("started_at")
@@ -78,7 +77,7 @@ def _conversation(db: Database, first: str, names: list[str], sessions: dict[str
             yield from message_events(row, row["timestamp"], str(row["timestamp"]), _result)
 
 
-def _originals(rows: list[Message]) -> Iterator[Message]:
+def _originals(rows: list[Data]) -> Iterator[Data]:
     """Compaction writes the messages that it keeps again, under their old times or under the summary's."""
     compactions = [row["timestamp"] for row in rows if row["content"].startswith(SUMMARIES)]
     seen: dict[object, set[float]] = {}
@@ -91,7 +90,7 @@ def _originals(rows: list[Message]) -> Iterator[Message]:
         times.add(at)
 
 
-def _result(message: Message) -> Result:
+def _result(message: Data) -> Result:
     try:  # hints may follow the JSON
         body = json.JSONDecoder(strict=False).raw_decode(message["content"])[0]
     except (ValueError, RecursionError):

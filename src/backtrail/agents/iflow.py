@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from backtrail.agents import Agent, Logs
 from backtrail.events import Call, Event, Prompt
 from backtrail.formats import chains
-from backtrail.formats.blocks import blocks_of, object_of, text_of
+from backtrail.formats.blocks import blocks_of, text_of
 from backtrail.formats.chain_records import Details, Message, Record
+from backtrail.formats.fields import object_of
 from backtrail.formats.log import Log
 
 FAILED_COMMAND = re.compile(r"^Exit Code: -?[1-9]", re.MULTILINE)

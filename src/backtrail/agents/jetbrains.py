@@ -9,9 +9,9 @@ from backtrail.agents import Agent, Logs, built_in
 from backtrail.events import Answer, Event, Problem, Prompt, Session
 from backtrail.formats import jsonl
 from backtrail.formats.blocks import text_of, words
+from backtrail.formats.fields import within
 from backtrail.formats.log import Log
 from backtrail.formats.screen_blocks import Screen
-from backtrail.formats.streams import within
 from backtrail.wiring import Wiring, server
 
 if TYPE_CHECKING:

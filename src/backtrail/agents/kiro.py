@@ -9,10 +9,9 @@ from backtrail.agents import Agent, Logs
 from backtrail.events import Alias, Answer, Call, Event, Facts, Problem, Prompt, Result, Session, Thinking
 from backtrail.formats import jsonl
 from backtrail.formats.blocks import text_of, words
-from backtrail.formats.entries import first_record, objects, string
-from backtrail.formats.fields import dig
+from backtrail.formats.fields import Data, dig, first_record, objects, string
 from backtrail.formats.log import Log
-from backtrail.formats.parts import Part, Parts, streams
+from backtrail.formats.parts import Parts, streams
 from backtrail.formats.sqlite import Database, database, read_changed
 from backtrail.formats.times import instant
 from backtrail.formats.wording import Wording
@@ -26,7 +25,7 @@ BARE_DENIAL = "I deny this tool request."
 ROLES = {"Prompt": "user", "AssistantMessage": "assistant", "ToolResults": "tool"}
 
 
-def _result(logged: Part) -> Result:
+def _result(logged: Data) -> Result:
     blocks = [each.get("data") or each.get("Text") or each.get("Json") for each in objects(logged.get("content"))]
     statuses = (str(dig(block, "exit_status") or 0).split()[-1] for block in blocks)
     failed = logged.get("status") in ("error", "Error") or any(status != "0" for status in statuses)

@@ -9,6 +9,7 @@ from backtrail.agents import Agent, Logs
 from backtrail.events import Event, Session
 from backtrail.formats import entries
 from backtrail.formats.blocks import text_of
+from backtrail.formats.fields import Data
 from backtrail.formats.log import Log
 
 SESSIONS = "~/.minimax/v2/sessions"
@@ -22,14 +23,14 @@ def read(log: Log) -> Iterator[Event]:
     yield from entries.read_entries(map(_entry, log.records()), log.checkpoint)
 
 
-def _entry(line: entries.Entry) -> entries.Entry:
+def _entry(line: Data) -> Data:
     message = line.get("message")
     if isinstance(message, dict) and message.get("role") == "user":
         message["content"] = "" if message.get("archonCompaction") or line.get("archonCompaction") else _typed(message)
     return {"type": "message", "id": line.get("message_id"), "message": message}
 
 
-def _typed(message: entries.Entry) -> str:
+def _typed(message: Data) -> str:
     text = text_of(message.get("content"))
     match message:
         case {"genuineUserQueryText": str(typed)}:

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from backtrail.agents import Agent, Logs
 from backtrail.events import Answer, Call, Event, Facts, Problem, Prompt, Result, Session, Thinking
 from backtrail.formats.blocks import text_of, words
-from backtrail.formats.entries import string
+from backtrail.formats.fields import Data, string, within
 from backtrail.formats.log import Log
-from backtrail.formats.streams import Data, folder_above, unwatched, within
+from backtrail.formats.streams import folder_above, unwatched
 
 CONVERSATIONS = "${OPENHANDS_CONVERSATIONS_DIR:-${OPENHANDS_PERSISTENCE_DIR:-~/.openhands}/conversations}"
 EVENT_FILE = re.compile(r"event-(\d+)-.*\.json")

@@ -7,10 +7,9 @@ from backtrail.agents import Agent, Logs
 from backtrail.events import Call, Event, Result, Session, Thinking
 from backtrail.formats import diffs
 from backtrail.formats.blocks import text_of
-from backtrail.formats.entries import objects, string
-from backtrail.formats.fields import dig, embedded
+from backtrail.formats.fields import Data, dig, embedded, objects, string
 from backtrail.formats.log import Log
-from backtrail.formats.parts import AI_SDK, Part
+from backtrail.formats.parts import AI_SDK
 from backtrail.formats.sqlite import Database, database, read_changed
 from backtrail.model import Touch
 
@@ -25,7 +24,7 @@ def _conversation(db: Database, name: str) -> Iterator[Event]:
     records = db.pairs("SELECT session_id, record_json FROM agent_session_records WHERE session_id = ?", name)
     facts = embedded(records.get(name))
     yield Session(name, dig(facts, "cwd"), dig(facts, "title"), dig(facts, "createdAt"))
-    items: dict[str, Part] = {}
+    items: dict[str, Data] = {}
     sql = """SELECT ts, row_json FROM journal_rows JOIN journal_sessions USING (session_id, epoch)
              WHERE session_id = ? ORDER BY seq"""
     for row in db.rows(sql, name):

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 
 from backtrail.agents import Agent, Logs
 from backtrail.events import Answer, Event, Facts, Prompt, Session
-from backtrail.formats.entries import first_record
-from backtrail.formats.fields import dig
+from backtrail.formats.fields import dig, first_record
 from backtrail.formats.log import Log
 from backtrail.formats.parts import AI_SDK
 

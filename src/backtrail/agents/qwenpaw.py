@@ -7,6 +7,7 @@ from typing import Any
 from backtrail.agents import Agent, Logs
 from backtrail.events import Event, Result, Session
 from backtrail.formats import blocks
+from backtrail.formats.fields import object_of
 from backtrail.formats.log import Log
 from backtrail.scout import Scout
 
@@ -17,7 +18,7 @@ def read(log: Log) -> Iterator[Event]:
     workspace, _, within = log.path.rpartition(f"{os.sep}sessions{os.sep}")
     # Each workspace names its sessions for itself, and its tools take relative paths to lie in it.
     yield Session(f"{os.path.basename(workspace)}:{within.removesuffix('.json').replace(os.sep, ':')}", workspace)
-    memory = blocks.object_of(blocks.object_of(log.document().get("agent")).get("memory"))
+    memory = object_of(object_of(log.document().get("agent")).get("memory"))
     for entry in memory.get("content") or ():
         for message in blocks.blocks_of(entry)[:1]:  # its marks follow it
             role = "tool" if message.get("role") == "system" else message.get("role")

@@ -10,9 +10,8 @@ from backtrail.agents import Agent, Logs
 from backtrail.events import Event, Facts, Prompt, Result, Session
 from backtrail.formats import jsonl
 from backtrail.formats.blocks import text_of
-from backtrail.formats.completions import Message, message_events
-from backtrail.formats.entries import objects, string
-from backtrail.formats.fields import dig, embedded
+from backtrail.formats.completions import message_events
+from backtrail.formats.fields import Data, dig, embedded, objects, string
 from backtrail.formats.log import Log
 from backtrail.formats.wording import Wording
 from backtrail.scout import Scout
@@ -46,7 +45,7 @@ def read_frames(log: Log) -> Iterator[Event]:
     name = string(facts.get("sessionId")) or os.path.basename(log.folder)
     yield Session(name, log.sidecar("header.json").get("cwd"), started=facts.get("createdAt"))
     # A message that was retracted or compacted away stays: its edits reached the disk.
-    messages: dict[object, Message] = {}
+    messages: dict[object, Data] = {}
     for kind, payload in _committed(log):
         if kind == "session/title":
             yield Facts(title=dig(payload, "title"))
@@ -93,7 +92,7 @@ def _payload(event: object, log: Log) -> object:
     return embedded(binascii.a2b_base64(text_of(dig(event, "payload"))))
 
 
-def _message(message: Message) -> Iterator[Event]:
+def _message(message: Data) -> Iterator[Event]:
     if message.get("origin") == "host" or message.get("host_authored") or message.get("local_only"):
         if named := WORKSPACE.search(text_of(message.get("content"))):
             yield Facts(cwd=embedded(named[1]))
@@ -106,7 +105,7 @@ def _message(message: Message) -> Iterator[Event]:
     yield from message_events(message, at, f"@{at}" if at else None, _result)
 
 
-def _result(message: Message) -> Result:
+def _result(message: Data) -> Result:
     failed = dig(message, "tool_execution.exitCode")
     return WORDING.result(message.get("tool_call_id"), text_of(message.get("content")), failed=failed)
 

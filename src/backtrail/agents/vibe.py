@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from backtrail.agents import Agent, Logs
 from backtrail.events import Event, Facts, Prompt, Result, Session
 from backtrail.formats.blocks import text_of
-from backtrail.formats.completions import Message, message_events
-from backtrail.formats.entries import string
-from backtrail.formats.fields import dig
+from backtrail.formats.completions import message_events
+from backtrail.formats.fields import Data, dig, string
 from backtrail.formats.log import Log
 from backtrail.formats.wording import Wording
 from backtrail.wiring import USER_SERVER, Item, Wire, Wiring, skill
@@ -38,7 +37,7 @@ def read(log: Log) -> Iterator[Event]:
             yield event
 
 
-def _result(message: Message) -> Result:
+def _result(message: Data) -> Result:
     return WORDING.result(message.get("tool_call_id"), text_of(message.get("content")))
 
 

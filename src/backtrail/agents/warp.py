@@ -7,8 +7,7 @@ from backtrail.agents import Agent, Logs
 from backtrail.events import Alias, Answer, Call, Event, Facts, Prompt, Result, Session, Thinking
 from backtrail.formats import diffs
 from backtrail.formats.blocks import words
-from backtrail.formats.entries import objects
-from backtrail.formats.fields import embedded, utc
+from backtrail.formats.fields import embedded, objects, utc
 from backtrail.formats.log import Log
 from backtrail.formats.prompt_ids import known_by_wording
 from backtrail.formats.protobuf import Fields

@@ -8,10 +8,9 @@ from backtrail.agents import Agent, Logs
 from backtrail.events import Call, Event, Facts, Material, Prompt, Result, Session
 from backtrail.formats import diffs, jsonl
 from backtrail.formats.blocks import text_of, words
-from backtrail.formats.entries import objects, string
-from backtrail.formats.fields import dig
+from backtrail.formats.fields import Data, dig, objects, string
 from backtrail.formats.log import LONGEST_LINE, Log
-from backtrail.formats.parts import Part, Parts
+from backtrail.formats.parts import Parts
 from backtrail.formats.prompt_ids import known_by_wording
 from backtrail.formats.sqlite import Database, database, read_changed
 from backtrail.formats.wording import Wording
@@ -46,7 +45,7 @@ def _thread(db: Database, name: str) -> Iterator[Event]:
     yield from known_by_wording(name, _messages(objects(thread.get("messages")), roots))
 
 
-def _messages(messages: list[Part], roots: list[str]) -> Iterator[Event]:
+def _messages(messages: list[Data], roots: list[str]) -> Iterator[Event]:
     for message in map(_upgraded, messages):
         if asked := dig(message, "User.content"):
             yield from _prompt(asked)
@@ -68,11 +67,11 @@ def _unpacked(data: bytes) -> bytes:
         raise ValueError(error) from None
 
 
-def _upgraded(message: Part) -> Part:
+def _upgraded(message: Data) -> Data:
     """A message from before format 0.3, in that format's shape."""
     if "role" not in message or message.get("is_hidden"):
         return message
-    content: list[Part] = [{text_of(each.get("type")): each} for each in objects(message.get("segments"))]
+    content: list[Data] = [{text_of(each.get("type")): each} for each in objects(message.get("segments"))]
     content += [{"Text": message.get("text")}, *({"ToolUse": use} for use in objects(message.get("tool_uses")))]
     results = dict(enumerate(objects(message.get("tool_results"))))
     speaker = {"user": "User", "assistant": "Agent"}.get(message["role"].lower(), "")
@@ -106,7 +105,7 @@ def _rooted(call: Call, roots: list[str]) -> Call:
     return call
 
 
-def _result(logged: Part, call: Call | None) -> Result:
+def _result(logged: Data, call: Call | None) -> Result:
     output = "\n".join(text_of(part) for _, part in PARTS.split(logged.get("content")))
     result = WORDING.result(logged.get("tool_use_id"), output, failed=logged.get("is_error"))
     match call, logged.get("output"):

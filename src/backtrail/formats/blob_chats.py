@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from backtrail.events import Result
-from backtrail.formats.blocks import blocks_of, object_of, text_of
+from backtrail.formats.blocks import blocks_of, text_of
+from backtrail.formats.fields import object_of
 from backtrail.formats.log import Log
+from backtrail.formats.protobuf import Fields
 from backtrail.formats.sqlite import database
 
 MESSAGES = 1  # the root's field
-VARINT, BYTES = 0, 2
-FIXED_SIZES = {1: 8, 5: 4}
 
 
 def load(log: Log) -> tuple[dict[str, Any], list[dict[str, Any]]]:
@@ -22,8 +22,8 @@ def load(log: Log) -> tuple[dict[str, Any], list[dict[str, Any]]]:
 
         written = db.pairs("SELECT key, CAST(value AS TEXT) FROM meta").get("0") or ""
         facts = object_of(written) or object_of(bytes.fromhex(written).decode(errors="replace"))
-        names = _children(blob(facts.get("latestRootBlobId")))
-        messages = [object_of(blob(name).decode(errors="replace")) for name in names]
+        names = Fields(blob(facts.get("latestRootBlobId"))).chunks.get(MESSAGES, ())
+        messages = [object_of(blob(name.hex()).decode(errors="replace")) for name in names]
     for message in messages:
         for block in blocks_of(message.get("content")):
             if block.get("type") == "tool-call":
@@ -51,26 +51,3 @@ def results(message: dict[str, Any]) -> Iterator[Result]:
         flagged = report.get("isError") or block.get("isError") or ending.get("isError")
         failed = flagged or exited or "error" in ending or "failure" in ending
         yield Result(call, "failed" if failed else "ok", output)
-
-
-def _children(root: bytes) -> Iterator[str]:
-    place = 0
-    while place < len(root):
-        tag, place = _varint(root, place)
-        field, kind = divmod(tag, 8)
-        size = FIXED_SIZES.get(kind, 0)
-        if kind in (VARINT, BYTES):
-            number, place = _varint(root, place)
-            size = number if kind == BYTES else 0
-        if (field, kind) == (MESSAGES, BYTES):
-            yield root[place : place + size].hex()
-        place += size
-
-
-def _varint(data: bytes, place: int) -> tuple[int, int]:
-    number = 0
-    for count, byte in enumerate(data[place : place + 10]):
-        number |= (byte & 0x7F) << 7 * count
-        if byte < 0x80:
-            return number, place + count + 1
-    raise ValueError("not a protobuf")

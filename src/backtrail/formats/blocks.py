@@ -2,11 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from typing import Any
 
 from backtrail.events import Answer, Call, Prompt, Result, Thinking
-from backtrail.formats import jsonl
 from backtrail.formats.injected import spoken
 from backtrail.formats.log import Log
 from backtrail.formats.wording import Wording
@@ -122,14 +120,6 @@ def judged_by(*, failure: str, refusal: str = "") -> Judge:
         return Wording(refusal, failure).result(result.id, result.output, failed=result.outcome == "failed")
 
     return judge
-
-
-def object_of(value: object) -> dict[str, Any]:
-    """An object that may have been logged as JSON text; empty if it is anything else."""
-    if type(value) is str and value.startswith("{"):
-        with suppress(ValueError):
-            value = jsonl.parse(value)
-    return value if type(value) is dict else {}
 
 
 def _id(value: object) -> str | None:

@@ -10,7 +10,8 @@ from typing import Any
 
 from backtrail.events import Alias, Answer, Call, Event, Facts, Prompt, Result, Session, Thinking
 from backtrail.formats import diffs
-from backtrail.formats.blocks import blocks_of, object_of, text_of
+from backtrail.formats.blocks import blocks_of, text_of
+from backtrail.formats.fields import object_of
 from backtrail.formats.injected import spoken
 from backtrail.formats.log import Log
 from backtrail.formats.prompt_ids import known_by_wording

@@ -5,24 +5,21 @@ from typing import Any
 
 from backtrail.events import Answer, Call, Event, Problem, Prompt, Result, Thinking
 from backtrail.formats.blocks import text_of, words
-from backtrail.formats.entries import objects, string
-from backtrail.formats.fields import dig, embedded
-
-Message = dict[str, Any]
+from backtrail.formats.fields import Data, dig, embedded, objects, string
 
 REASONING = ("reasoning_content", "reasoning", "thinking.thinking")
 
 
-def plain_result(message: Message) -> Result:
+def plain_result(message: Data) -> Result:
     outcome: Any = "failed" if message.get("is_error") else "ok"
     return Result(string(message.get("tool_call_id")), outcome, text_of(message.get("content")))
 
 
 def message_events(
-    message: Message,
+    message: Data,
     at: object = None,
     prompt_id: str | None = None,
-    result: Callable[[Message], Result] = plain_result,
+    result: Callable[[Data], Result] = plain_result,
 ) -> Iterator[Event]:
     """All that one message holds. The format has no flag for failure, so each agent has its own `result`."""
     match string(message.get("role")):
@@ -41,7 +38,7 @@ def message_events(
             yield Problem("unknown-kind", f"message/{role}")
 
 
-def call_of(call: Message, at: object = None) -> Call:
+def call_of(call: Data, at: object = None) -> Call:
     """The name and arguments are under `function`, or beside the id."""
     function = next(iter(objects(call.get("function"))), call)
     return Call(string(call.get("id")), string(function.get("name")) or "", function.get("arguments"), at)

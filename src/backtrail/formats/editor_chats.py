@@ -11,9 +11,9 @@ from backtrail import paths
 from backtrail.events import Answer, Call, Event, Facts, Material, Problem, Prompt, Result, Session, Thinking
 from backtrail.formats import diffs
 from backtrail.formats.blocks import text_of, words
-from backtrail.formats.entries import first_record, objects, string
+from backtrail.formats.fields import Data, first_record, objects, string, within
 from backtrail.formats.log import Log
-from backtrail.formats.streams import Data, joined, within
+from backtrail.formats.streams import joined
 from backtrail.formats.tools import interpret
 from backtrail.model import Touch
 

@@ -5,16 +5,14 @@ import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
-from typing import Any
 
 from backtrail import paths
 from backtrail.events import Answer, Aside, Call, Event, Facts, Material, Problem, Prompt, Result, Session, Thinking
-from backtrail.formats import entry_edits, jsonl
+from backtrail.formats import entry_edits
 from backtrail.formats.blocks import text_of
+from backtrail.formats.fields import Data, first_record, objects, string
 from backtrail.formats.injected import spoken
 from backtrail.formats.log import Log
-
-Entry = dict[str, Any]
 
 BOOKKEEPING = frozenset(
     {"branch_summary", "compaction", "context_edit", "custom", "custom_message", "label", "usage"}
@@ -56,7 +54,7 @@ def recognise(head: bytes) -> bool:
     return header.get("type") == "session" and {"id", "timestamp"} <= header.keys() and "createdAt" not in header
 
 
-def read_entries(entries: Iterable[Entry], checkpoint: Callable[[], None] = lambda: None) -> Iterator[Event]:
+def read_entries(entries: Iterable[Data], checkpoint: Callable[[], None] = lambda: None) -> Iterator[Event]:
     """Every entry in the order written. They form a tree, but edits on an abandoned branch stay on disk."""
     calls: dict[str | None, Call] = {}
     title = None
@@ -80,24 +78,8 @@ def read_entries(entries: Iterable[Entry], checkpoint: Callable[[], None] = lamb
                 yield Problem("unknown-kind", kind)
 
 
-def first_record(head: bytes) -> Entry:
-    try:
-        return next(iter(objects(jsonl.parse(head.lstrip().partition(b"\n")[0]))), {})
-    except ValueError:
-        return {}
-
-
-def string(value: object) -> str | None:
-    return value if isinstance(value, str) and value else None
-
-
-def objects(value: object) -> list[Entry]:
-    """The objects in a list, or a lone object."""
-    return [each for each in (value if isinstance(value, list) else [value]) if isinstance(each, dict)]
-
-
 def _message(
-    entry: Entry, message: Entry, calls: dict[str | None, Call], checkpoint: Callable[[], None]
+    entry: Data, message: Data, calls: dict[str | None, Call], checkpoint: Callable[[], None]
 ) -> Iterator[Event]:
     at = entry.get("timestamp")
     match message:
@@ -136,7 +118,7 @@ def _typed(text: str) -> tuple[str, list[Material]]:
     return spoken(text[start:]) or " ".join(f"@{each.path}" for each in attached), attached
 
 
-def _turn_id(entry: Entry, text: str) -> str | None:
+def _turn_id(entry: Data, text: str) -> str | None:
     at = entry["message"].get("timestamp") or entry.get("timestamp")
     # Opening a first-generation log rewrites it with random ids after each entry's other keys.
     # Those are passed over, so that a turn is the same before and after.
@@ -150,7 +132,7 @@ def _session_in(path: str | None) -> str | None:
     return found[1] if found else None
 
 
-def _work(message: Entry, at: object, calls: dict[str | None, Call], cwd: str | None = None) -> Iterator[Event]:
+def _work(message: Data, at: object, calls: dict[str | None, Call], cwd: str | None = None) -> Iterator[Event]:
     at = at or message.get("timestamp")
     if message["role"] == "toolResult":
         yield from _result(message, calls.pop(string(message.get("toolCallId")), None))
@@ -170,7 +152,7 @@ def _work(message: Entry, at: object, calls: dict[str | None, Call], cwd: str | 
                 yield call
 
 
-def _result(message: Entry, call: Call | None) -> Iterator[Event]:
+def _result(message: Data, call: Call | None) -> Iterator[Event]:
     result = Result(string(message.get("toolCallId")), output=text_of(message.get("content")))
     if message.get("isError") or (
         call and call.name in EARLY_FAILURES and result.output.startswith(EARLY_FAILURES[call.name])
@@ -194,7 +176,7 @@ def _result(message: Entry, call: Call | None) -> Iterator[Event]:
     yield result
 
 
-def _cell_calls(made: list[Entry], at: object) -> Iterator[Event]:
+def _cell_calls(made: list[Data], at: object) -> Iterator[Event]:
     """The tools that a cell of code called."""
     for each in made:
         yield Call(None, str(each.get("name")), each.get("args"), at)
@@ -202,7 +184,7 @@ def _cell_calls(made: list[Entry], at: object) -> Iterator[Event]:
         yield Result(None, "failed" if failed else "ok" if each.get("ok") else "unknown", text_of(each.get("error")))
 
 
-def _subagent(child: Entry, cwd: str | None) -> Iterator[Event]:
+def _subagent(child: Data, cwd: str | None) -> Iterator[Event]:
     """A child that kept no log of its own: its messages are in the result of the call that ran it."""
     calls: dict[str | None, Call] = {}
     for message in objects(child.get("messages")):

@@ -5,6 +5,8 @@ from typing import Any
 
 from backtrail.formats import jsonl
 
+Data = dict[str, Any]
+
 
 def dig(value: object, path: str) -> Any:
     """What lies at a dotted path; None if nothing does."""
@@ -24,3 +26,31 @@ def embedded(value: object) -> Any:
 def utc(at: object) -> object:
     """SQLite spells times in UTC without saying so."""
     return f"{at}Z" if re.fullmatch(r"\d{4}-\d\d-\d\d[ T][\d:.]+", str(at)) else at
+
+
+def within(value: object, *keys: str) -> Data:
+    """The object that the keys lead to; empty if there is none."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, dict) else {}
+
+
+def string(value: object) -> str | None:
+    return value if isinstance(value, str) and value else None
+
+
+def objects(value: object) -> list[Data]:
+    """The objects in a list, or a lone object."""
+    return [each for each in (value if isinstance(value, list) else [value]) if isinstance(each, dict)]
+
+
+def object_of(value: object) -> Data:
+    """An object that may have been logged as JSON text; empty if it is anything else."""
+    if type(value) is str and value.startswith("{"):
+        value = embedded(value)
+    return value if type(value) is dict else {}
+
+
+def first_record(head: bytes) -> Data:
+    """The object on the first line of a file; empty if there is none."""
+    return within(embedded(head.lstrip().partition(b"\n")[0]))

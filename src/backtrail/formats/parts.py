@@ -1,23 +1,20 @@
 """Messages made of typed parts. Programs differ only in how they spell the kinds and keys, which `Parts` maps."""
 
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from backtrail.events import Answer, Call, Prompt, Result, Thinking
 from backtrail.formats.blocks import text_of, words
-from backtrail.formats.entries import objects, string
-from backtrail.formats.fields import dig
-
-Part = dict[str, Any]
+from backtrail.formats.fields import Data, dig, objects, string
 
 
 class Parts(NamedTuple):
     call: tuple[str, str, str, str]  # the kind, then dotted paths to the id, the name and the arguments
-    result: tuple[str, Callable[[Part], Result]] | None = None  # the kind, and how to read it
+    result: tuple[str, Callable[[Data], Result]] | None = None  # the kind, and how to read it
     tag: str | None = "type"  # the key that names the kind; None where a part is `{kind: body}`
     body: str | None = None  # the key that the other fields are under, if they are not beside the tag
 
-    def split(self, content: object) -> Iterator[tuple[object, Part]]:
+    def split(self, content: object) -> Iterator[tuple[object, Data]]:
         """Each part's kind and fields. Bare text is given as the field `text`."""
         if isinstance(content, str):
             yield "text", {"text": content}
@@ -50,13 +47,14 @@ class Parts(NamedTuple):
             yield Prompt(text, at, prompt_id)
 
 
-def ai_sdk_result(part: Part) -> Result:
+def ai_sdk_result(part: Data) -> Result:
     """From version 5 of the SDK, `output` is `{type, value}`; before, there were `result` and `isError`."""
     call, kind = string(part.get("toolCallId")), dig(part, "output.type")
     if kind == "execution-denied":
         return Result(call, "rejected", objection=text_of(dig(part, "output.reason")))
     value = dig(part, "output.value") if kind else part.get("result", part.get("output"))
     failed = part.get("isError") or kind in ("error-text", "error-json") or dig(value, "exitCode")
+    failed = failed or dig(value, "success") is False
     return Result(call, "failed" if failed else "ok", text_of(value) or streams(value))
 
 

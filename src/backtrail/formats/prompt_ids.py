@@ -1,5 +1,6 @@
 """Ids for prompts that have none which every copy of their session keeps."""
 
+import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
@@ -19,3 +20,8 @@ def known_by_wording(session: str, events: Iterable[Event]) -> Iterator[Event]:
             seen[name] += 1
             previous, event.id = words, event.id or f"{session}\0{seen[name]}\0{name}"
         yield event
+
+
+def timed_id(at: object, text: str) -> str | None:
+    """An id for a prompt that has none, in a format whose forks keep their times."""
+    return f"{at}:{zlib.crc32(text.encode(errors='replace'))}" if at else None

@@ -1,22 +1,11 @@
-"""What logs of typed events have in common: nested fields, speech that arrives in pieces, and results as text."""
+"""What logs of typed events have in common: speech that arrives in pieces, and a session named by its folder."""
 
 import os
-import re
-import zlib
 from collections.abc import Iterable, Iterator
-from typing import Any
 
-from backtrail.events import Answer, Event, Result, Thinking
+from backtrail.events import Answer, Event, Thinking
+from backtrail.formats.fields import Data
 from backtrail.formats.log import Log
-
-Data = dict[str, Any]
-
-
-def within(value: object, *keys: str) -> Data:
-    """The object that the keys lead to; empty if there is none."""
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value if isinstance(value, dict) else {}
 
 
 def joined(events: Iterable[Event | None]) -> Iterator[Event]:
@@ -36,18 +25,6 @@ def joined(events: Iterable[Event | None]) -> Iterator[Event]:
 
 def _whole(run: list[Answer | Thinking]) -> Event:
     return type(run[0])("".join(piece.text for piece in run), run[0].at)
-
-
-def failure(call: str | None, output: str, refusal: re.Pattern[str]) -> Result:
-    """A call that had no effect. It was refused if `refusal` matches, whose one group is the person's objection."""
-    if found := refusal.match(output):
-        return Result(call, "rejected", objection=(found[1] or "").strip())
-    return Result(call, "failed", output)
-
-
-def timed_id(at: object, text: str) -> str | None:
-    """An id for a prompt that has none, in a format whose forks keep their times."""
-    return f"{at}:{zlib.crc32(text.encode(errors='replace'))}" if at else None
 
 
 def folder_above(log: Log, levels: int) -> str:

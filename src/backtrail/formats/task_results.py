@@ -3,7 +3,7 @@
 import re
 
 from backtrail.events import Result
-from backtrail.formats.blocks import object_of
+from backtrail.formats.fields import object_of
 from backtrail.formats.injected import inside
 
 REFUSED = re.compile(

@@ -12,6 +12,7 @@ from typing import Any
 
 from backtrail.events import Answer, Call, Event, Facts, Material, Prompt, Result, Session
 from backtrail.formats import blocks, jsonl, tagged_calls, task_results
+from backtrail.formats.fields import object_of
 from backtrail.formats.injected import spoken
 from backtrail.formats.log import Log
 from backtrail.formats.prompt_ids import known_by_wording
@@ -74,7 +75,7 @@ class Task:
             if message.get("isSummary") or message.get("isTruncationMarker"):
                 continue
             if message.get("role") == "assistant":
-                yield Facts(model=blocks.object_of(message.get("modelInfo")).get("id"))
+                yield Facts(model=object_of(message.get("modelInfo")).get("id"))
                 yield from self._assistant(message)
             elif message.get("role") == "user":
                 yield from self._user(message)
@@ -89,7 +90,7 @@ class Task:
         if not call.id:
             call.id = f"tagged-{len(self.calls)}"
             self.tagged.append((call.name, call.id))
-        arguments, key = blocks.object_of(call.arguments), BATCHES.get(call.name, "")
+        arguments, key = object_of(call.arguments), BATCHES.get(call.name, "")
         batch = arguments[key] if type(arguments.get(key)) is list else []
         self.calls[call.id] = call.name, len(batch)
         if call.name in SPEAKING:
@@ -116,12 +117,7 @@ class Task:
         if not self.session.cwd and (folder := FOLDER.search(context)):
             yield Facts(cwd=folder[1])
         said += map(_tagged_words, loose)
-        if (
-            not any(said)
-            and loose
-            and not answers
-            and blocks.object_of(message.get("metadata")).get("userRunSpan") != 0
-        ):
+        if not any(said) and loose and not answers and object_of(message.get("metadata")).get("userRunSpan") != 0:
             said = [_typed(loose[0])]
         if text := "\n".join(each for each in said if each and not INJECTED.match(each)):
             at = message.get("ts")
@@ -157,7 +153,7 @@ class Task:
         """Results that are flagged or are objects, which say more than the wording."""
         call, content = str(block.get("tool_use_id")), block.get("content")
         name, count = self.calls.get(call, ("", 0))
-        reports = blocks.blocks_of(blocks.object_of(content) or content)
+        reports = blocks.blocks_of(object_of(content) or content)
         for n in range(count or 1):
             report = reports[n if len(reports) == count else 0] if reports else {}
             failed = block.get("is_error") or report.get("success") is False

@@ -2,20 +2,20 @@
 
 import hashlib
 import os
-import re
 from collections.abc import Iterator
 
 from backtrail.events import Answer, Aside, Call, Event, Facts, Prompt, Result, Session, Thinking
 from backtrail.formats import jsonl
 from backtrail.formats.blocks import blocks_of, text_of, words
-from backtrail.formats.entries import first_record, objects, string
+from backtrail.formats.fields import Data, first_record, objects, string, within
 from backtrail.formats.log import Log
-from backtrail.formats.streams import Data, failure, folder_above, joined, session_name, timed_id, unwatched, within
+from backtrail.formats.prompt_ids import timed_id
+from backtrail.formats.streams import folder_above, joined, session_name, unwatched
+from backtrail.formats.wording import Wording
 
-REFUSAL = re.compile(
-    r'(?:Tool "[^"]*" was not run because|The tool call is rejected by the user)'
-    r"(?:[^\n]*? (?:Reason|feedback): (.*?)(?: Try a different approach|\Z))?",
-    re.DOTALL,
+WORDING = Wording(
+    refusal=r'(?:Tool "[^"]*" was not run because|The tool call is rejected by the user)'
+    r"(?:[^\n]*? (?:Reason|feedback): (?P<objection>.*?)(?: Try a different approach|\Z))?"
 )
 Work = Answer | Thinking | Call | Result
 
@@ -98,7 +98,7 @@ def _call(logged: Data, at: object) -> Call:
 def _result(call: object, body: Data) -> Result:
     output = text_of(body.get("output") or body.get("content"))
     if body.get("isError") or body.get("is_error"):
-        return failure(string(call), f"{output}\n{text_of(body.get('message'))}".strip(), REFUSAL)
+        return WORDING.result(call, f"{output}\n{text_of(body.get('message'))}".strip(), failed=True)
     return Result(string(call), "ok", output)
 
 

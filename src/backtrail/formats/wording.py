@@ -15,7 +15,7 @@ class Wording(NamedTuple):
     def result(self, call: object, output: str, *, failed: object = False) -> Result:
         name = call if isinstance(call, str) and call else None
         if refusal := _match(self.refusal, output):
-            return Result(name, "rejected", objection=refusal.groupdict().get("objection") or "")
+            return Result(name, "rejected", objection=(refusal.groupdict().get("objection") or "").strip())
         return Result(name, "failed" if failed or _match(self.failure, output) else "ok", output)
 
 
