@@ -3,7 +3,7 @@ from contextlib import closing
 
 import pytest
 
-from backtrail.formats import message_stores
+from backtrail.formats.families import part_stores
 from support.message_store import PLACE, MessageStore, text, tool
 
 EDIT = {"filePath": "basket.py", "oldString": "= 2", "newString": "= 7"}
@@ -50,8 +50,8 @@ def test_only_the_changed_session_is_read_again(home, store, monkeypatch):
     for number in range(20):
         store.ask(f"later{number}", f"Question {number}")
     home.ask("status")
-    read, events = [], message_stores.session_events
-    monkeypatch.setattr(message_stores, "session_events", lambda *given: read.append(given[0].id) or events(*given))
+    read, events = [], part_stores.session_events
+    monkeypatch.setattr(part_stores, "session_events", lambda *given: read.append(given[0].id) or events(*given))
     store.say("first", "assistant", text("Seven days now"))
     store.db.execute("UPDATE session SET time_updated = ? WHERE id = 'first'", (store.now,))
     assert (home.ask("find", "Seven days")["turns"], read) == (1, ["first"])

@@ -10,7 +10,7 @@ from typing import Any
 from backtrail.agents import Agent, Logs
 from backtrail.events import Alias, Answer, Call, Event, Facts, Prompt, Session
 from backtrail.formats import diffs, patches
-from backtrail.formats.blocks import words
+from backtrail.formats.families.messages.blocks import words
 from backtrail.formats.log import Log
 from backtrail.model import Touch
 from backtrail.scout import Scout

@@ -6,7 +6,7 @@ from typing import Any
 
 from backtrail.agents import Agent, Logs
 from backtrail.events import Event, Result, Session
-from backtrail.formats.blocks import blocks_of, message_events, text_of
+from backtrail.formats.families.messages.blocks import blocks_of, message_events, text_of
 from backtrail.formats.fields import object_of
 from backtrail.formats.log import Log
 from backtrail.wiring import Wiring, server, skill

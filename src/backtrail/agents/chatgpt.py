@@ -1,7 +1,7 @@
 """ChatGPT desktop. See docs/formats/chatgpt.md."""
 
 from backtrail.agents import Agent, Logs
-from backtrail.formats.sealed import unopened
+from backtrail.formats.families.sealed import unopened
 
 AGENT = Agent(
     "chatgpt",

@@ -6,15 +6,16 @@ from typing import Any
 
 from backtrail.agents import Agent, Logs, Reader
 from backtrail.events import Event
-from backtrail.formats import blocks, chains, entries
-from backtrail.formats.chain_records import Message, Record
+from backtrail.formats.families import session_entries, uuid_chains
+from backtrail.formats.families.messages import blocks
+from backtrail.formats.families.uuid_chains.records import Message, Record
 from backtrail.formats.fields import object_of
 from backtrail.formats.log import Log
 from backtrail.scout import Scout
 
 
 def read(log: Log) -> Iterator[Event]:
-    return chains.Chain(log).events(_finished(log.records(Record)))
+    return uuid_chains.Chain(log).events(_finished(log.records(Record)))
 
 
 def _finished(records: Iterable[Record]) -> Iterator[Record]:
@@ -57,6 +58,6 @@ AGENT = Agent(
     [
         _logs(".claude", "projects/*/*.jsonl", read),
         _logs(".claude", "projects/*/*/subagents/agent-*.jsonl", read),
-        _logs(".pi", "sessions/*.jsonl", entries.read),
+        _logs(".pi", "sessions/*.jsonl", session_entries.read),
     ],
 )

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from backtrail.agents import Agent, Logs
 from backtrail.events import Event
-from backtrail.formats import chains
+from backtrail.formats.families import uuid_chains
+from backtrail.formats.families.memories import memory_roots, read_memory
 from backtrail.formats.log import Log
-from backtrail.formats.memories import memory_roots, read_memory
 from backtrail.scout import Scout
 from backtrail.wiring import RULES, SERVER, USUAL_EVENTS, Key, Wire, Wiring, hooks, server, skill
 
@@ -33,8 +33,8 @@ AGENT = Agent(
     "claude",
     "Claude Code",
     [
-        Logs(PROJECTS, "*/*.jsonl", chains.read, chains.recognise),
-        Logs(PROJECTS, "*/*/subagents/**/agent-*.jsonl", chains.read),
+        Logs(PROJECTS, "*/*.jsonl", uuid_chains.read, uuid_chains.recognise),
+        Logs(PROJECTS, "*/*/subagents/**/agent-*.jsonl", uuid_chains.read),
         Logs(find_memories, "*/memory/*.md", read_notes, holds_sessions=False),
     ],
     resume=("claude", "--resume", "{id}"),

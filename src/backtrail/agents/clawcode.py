@@ -5,10 +5,10 @@ from typing import Any
 
 from backtrail.agents import Agent, Logs
 from backtrail.events import Event, Facts, Problem, Prompt, Result, Session
-from backtrail.formats import blocks
+from backtrail.formats.families.messages import blocks
+from backtrail.formats.families.prompt_ids import known_by_wording
 from backtrail.formats.fields import object_of
 from backtrail.formats.log import Log
-from backtrail.formats.prompt_ids import known_by_wording
 
 SESSIONS = "${CLAW_CONFIG_HOME:-~/.claw}/sessions"
 KINDS = ("session_meta", "prompt_history", "message", "compaction")

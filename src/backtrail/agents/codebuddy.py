@@ -7,11 +7,11 @@ from typing import Any
 
 from backtrail.agents import Agent, Logs
 from backtrail.events import Alias, Answer, Call, Event, Facts, Problem, Prompt, Result, Session, Thinking
-from backtrail.formats import blocks
-from backtrail.formats.blocks import blocks_of, text_of
+from backtrail.formats.families.messages import blocks
+from backtrail.formats.families.messages.blocks import blocks_of, text_of
+from backtrail.formats.families.messages.responses import as_object, string_at
 from backtrail.formats.injected import inside
 from backtrail.formats.log import Log
-from backtrail.formats.responses import as_object, string_at
 from backtrail.scout import Scout
 from backtrail.wiring import Wiring, server, skill
 

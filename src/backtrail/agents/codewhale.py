@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from backtrail.agents import Agent, Logs
 from backtrail.events import Event, Facts, Session
-from backtrail.formats import blocks
+from backtrail.formats.families.messages import blocks
+from backtrail.formats.families.prompt_ids import known_by_wording
 from backtrail.formats.fields import object_of
 from backtrail.formats.log import Log
-from backtrail.formats.prompt_ids import known_by_wording
 from backtrail.scout import Scout
 from backtrail.wiring import Wiring, server, skill
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from backtrail.agents import Agent, Logs
 from backtrail.events import Event, Session
-from backtrail.formats import rollouts
+from backtrail.formats.families import rollouts
+from backtrail.formats.families.memories import memory_roots, read_memory
 from backtrail.formats.log import Log
-from backtrail.formats.memories import memory_roots, read_memory
 from backtrail.scout import Scout
 from backtrail.wiring import RULES, USUAL_EVENTS, Wire, Wiring, hooks, server, skill
 

@@ -9,11 +9,11 @@ from typing import Any
 
 from backtrail.agents import Agent, Logs
 from backtrail.events import Alias, Answer, Event, Facts, Material, Result, Session, Thinking
-from backtrail.formats.blocks import text_of
-from backtrail.formats.completions import call_of, message_events
+from backtrail.formats.families.messages.blocks import text_of
+from backtrail.formats.families.messages.completions import call_of, message_events
+from backtrail.formats.families.prompt_ids import known_by_wording
 from backtrail.formats.fields import Data, dig, objects, string
 from backtrail.formats.log import Log
-from backtrail.formats.prompt_ids import known_by_wording
 from backtrail.machine import stamp
 from backtrail.wiring import USER_SERVER, Item, Wire, Wiring, skill
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 
 from backtrail.agents import Agent, Logs
 from backtrail.events import Alias, Event, Prompt, Session
-from backtrail.formats import editor_chats
+from backtrail.formats.families.editors import chat_sessions
+from backtrail.formats.families.event_logs.dotted_events import header, read_events
 from backtrail.formats.log import Log
-from backtrail.formats.session_events import header, read_events
 from backtrail.scout import Scout
 from backtrail.wiring import Wiring, server, skill
 
@@ -31,12 +31,12 @@ def read_chat(log: Log) -> Iterable[Event]:
     if log.path.endswith(".json") and os.path.isfile(log.path + "l"):
         return ()
     has_transcript = os.path.isfile(f"{log.folder}/../{TRANSCRIPTS}/{log.name}.jsonl")
-    return _aliased(editor_chats.read(log), log.name) if has_transcript else editor_chats.read(log)
+    return _aliased(chat_sessions.read(log), log.name) if has_transcript else chat_sessions.read(log)
 
 
 def read_transcript(log: Log) -> Iterator[Event]:
     if not any(os.path.isfile(f"{log.folder}/../../chatSessions/{log.name}.{end}") for end in ("jsonl", "json")):
-        yield Session(log.name, editor_chats.workspace_folder(log, "../.."))
+        yield Session(log.name, chat_sessions.workspace_folder(log, "../.."))
         yield from _aliased(read_events(log.records()), log.name)
 
 
@@ -54,7 +54,7 @@ AGENT = Agent(
     "copilot-chat",
     "VS Code Copilot Chat",
     [
-        *(Logs(user_folders, pattern, read_chat, editor_chats.recognise) for pattern in editor_chats.PATTERNS),
+        *(Logs(user_folders, pattern, read_chat, chat_sessions.recognise) for pattern in chat_sessions.PATTERNS),
         Logs(user_folders, "profiles/*/globalStorage/emptyWindowChatSessions/*.json*", read_chat),
         Logs(
             user_folders,

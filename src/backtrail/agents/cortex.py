@@ -6,7 +6,7 @@ from typing import Any
 
 from backtrail.agents import Agent, Logs
 from backtrail.events import Event, Session
-from backtrail.formats import blocks
+from backtrail.formats.families.messages import blocks
 from backtrail.formats.fields import object_of
 from backtrail.formats.log import Log
 

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from backtrail.agents import Agent, Logs
 from backtrail.events import Call, Event, Facts, Result, Session
-from backtrail.formats import blocks, chains
+from backtrail.formats.families import uuid_chains
+from backtrail.formats.families.messages import blocks
 from backtrail.formats.log import Log
 from backtrail.paths import name_of, resolve
 from backtrail.scout import Scout
@@ -26,7 +27,7 @@ def read(log: Log) -> Iterator[Event]:
             text = re.sub(rf"{MOUNT}{re.escape(name_of(folder))}(?![\w.-])", folder, text)
         return text
 
-    for event in chains.read(log):
+    for event in uuid_chains.read(log):
         if type(event) is Session:
             event.cwd, event.title = folders[0] if folders else event.cwd, about.get("title")
         elif type(event) is Facts and event.cwd:

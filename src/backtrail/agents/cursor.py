@@ -11,11 +11,12 @@ from typing import Any
 
 from backtrail.agents import Agent, Logs
 from backtrail.events import Answer, Call, Event, Facts, Problem, Prompt, Result, Session
-from backtrail.formats import blob_chats, blocks, bubbles
+from backtrail.formats.families.editors import blob_chats, bubbles
+from backtrail.formats.families.messages import blocks
+from backtrail.formats.families.prompt_ids import known_by_wording
 from backtrail.formats.fields import object_of
 from backtrail.formats.injected import spoken
 from backtrail.formats.log import Log
-from backtrail.formats.prompt_ids import known_by_wording
 from backtrail.wiring import Wiring, server, skill
 
 HOME = "${CURSOR_CONFIG_DIR:-~/.cursor}"

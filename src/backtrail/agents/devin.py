@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from backtrail.agents import Agent, Logs
 from backtrail.events import Event, Facts, Result, Session
-from backtrail.formats.blocks import text_of
-from backtrail.formats.completions import message_events
+from backtrail.formats.families.messages.blocks import text_of
+from backtrail.formats.families.messages.completions import message_events
+from backtrail.formats.families.wording import Wording
 from backtrail.formats.fields import Data, dig, embedded, objects, string
 from backtrail.formats.log import Log
 from backtrail.formats.sqlite import Database, database, read_changed
-from backtrail.formats.wording import Wording
 from backtrail.scout import Scout
 from backtrail.wiring import Wiring, server, skill
 

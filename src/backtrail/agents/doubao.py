@@ -1,7 +1,7 @@
 """Doubao Desktop. See docs/formats/doubao.md."""
 
 from backtrail.agents import Agent, Logs
-from backtrail.formats.sealed import unopened
+from backtrail.formats.families.sealed import unopened
 
 AGENT = Agent(
     "doubao",

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from backtrail.agents import Agent, Logs
 from backtrail.events import Event, Problem, Session
-from backtrail.formats import blocks
+from backtrail.formats.families.messages import blocks
 from backtrail.formats.log import Log
 from backtrail.wiring import Wiring, server, skill
 

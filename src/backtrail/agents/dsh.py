@@ -8,7 +8,7 @@ from typing import Any
 from backtrail.agents import Agent, Logs
 from backtrail.events import Answer, Call, Event, Facts, Material, Problem, Prompt, Result, Session
 from backtrail.formats import diffs
-from backtrail.formats.blocks import assistant_events, text_of, words
+from backtrail.formats.families.messages.blocks import assistant_events, text_of, words
 from backtrail.formats.fields import first_record, objects, string
 from backtrail.formats.log import Log
 from backtrail.model import Touch

@@ -7,8 +7,8 @@ from typing import Any
 
 from backtrail.agents import Agent, Logs
 from backtrail.events import Answer, Call, Event, Facts, Material, Problem, Prompt, Session, Thinking
-from backtrail.formats import function_parts
-from backtrail.formats.blocks import blocks_of, text_of
+from backtrail.formats.families.function_calls import function_parts
+from backtrail.formats.families.messages.blocks import blocks_of, text_of
 from backtrail.formats.log import Log
 from backtrail.wiring import Wiring, hooks, server, skill
 

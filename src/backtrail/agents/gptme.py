@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from backtrail.agents import Agent, Logs
 from backtrail.events import Answer, Call, Event, Facts, Prompt, Session, Thinking
 from backtrail.formats import patches
-from backtrail.formats.blocks import text_of, words
+from backtrail.formats.families.messages.blocks import text_of, words
+from backtrail.formats.families.wording import Wording
 from backtrail.formats.fields import dig, embedded, string
 from backtrail.formats.log import Log
-from backtrail.formats.wording import Wording
 from backtrail.model import Touch
 from backtrail.scout import Scout
 

@@ -3,8 +3,8 @@
 from functools import partial
 
 from backtrail.agents import Agent, Logs
-from backtrail.formats import tasks
-from backtrail.formats.message_stores import database_folders, read_database
+from backtrail.formats.families import extension_tasks
+from backtrail.formats.families.part_stores import database_folders, read_database
 from backtrail.scout import Scout
 from backtrail.wiring import LOCAL_SERVER, Key, Wire, Wiring, server, skill
 
@@ -14,7 +14,7 @@ EXTENSION = "kilocode.kilo-code"
 
 
 def task_folders(scout: Scout) -> list[str]:
-    in_editors = tasks.folders(scout, EXTENSION, "kilo-code.customStoragePath")
+    in_editors = extension_tasks.folders(scout, EXTENSION, "kilo-code.customStoragePath")
     return [*in_editors, *scout.expand("~/.kilocode/cli/global/tasks")]
 
 
@@ -23,7 +23,7 @@ AGENT = Agent(
     "Kilo Code",
     [
         Logs(partial(database_folders, DATA, "KILO_DB"), "kilo*.db", read_database),
-        Logs(task_folders, tasks.PATTERN, tasks.read),
+        Logs(task_folders, extension_tasks.PATTERN, extension_tasks.read),
     ],
     resume=("kilo", "--session", "{id}"),
     checked="program",

@@ -1,7 +1,7 @@
 """Kimi Code, and Kimi CLI before it. See docs/formats/kimi.md."""
 
 from backtrail.agents import Agent, Logs
-from backtrail.formats import wire
+from backtrail.formats.families.event_logs import wire
 from backtrail.wiring import Wiring, server, skill
 
 HOME = "${KIMI_CODE_HOME:-~/.kimi-code}"

@@ -1,7 +1,7 @@
 """Kimi Work. See docs/formats/kimi-work.md."""
 
 from backtrail.agents import Agent, Logs
-from backtrail.formats import wire
+from backtrail.formats.families.event_logs import wire
 
 SESSIONS = "kimi-desktop/daimon-share/daimon/runtime/kimi-code/home/sessions"
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from backtrail.agents import Agent, Logs
 from backtrail.events import Event, Session
-from backtrail.formats import entries
-from backtrail.formats.blocks import text_of
+from backtrail.formats.families import session_entries
+from backtrail.formats.families.messages.blocks import text_of
 from backtrail.formats.fields import Data
 from backtrail.formats.log import Log
 
@@ -20,7 +20,7 @@ def read(log: Log) -> Iterator[Event]:
     folder = os.path.basename(log.folder.removesuffix(f"{os.sep}snapshots"))
     encoded = folder.partition("-session_")[2].replace("-", "+").replace("_", "/")
     yield Session(a2b_base64(f"{encoded}==").decode(errors="replace") or folder)
-    yield from entries.read_entries(map(_entry, log.records()), log.checkpoint)
+    yield from session_entries.read_entries(map(_entry, log.records()), log.checkpoint)
 
 
 def _entry(line: Data) -> Data:

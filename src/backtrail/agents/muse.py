@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from backtrail.agents import Agent, Logs
 from backtrail.events import Answer, Call, Event, Facts, Prompt, Result, Session, Thinking
 from backtrail.formats import jsonl
-from backtrail.formats.blocks import text_of, words
+from backtrail.formats.families.event_logs.streams import folder_above
+from backtrail.formats.families.messages.blocks import text_of, words
+from backtrail.formats.families.prompt_ids import timed_id
 from backtrail.formats.fields import Data, objects, string, within
 from backtrail.formats.log import Log
-from backtrail.formats.prompt_ids import timed_id
-from backtrail.formats.streams import folder_above
 from backtrail.model import Outcome
 
 SESSIONS = "${XDG_DATA_HOME:-~/.local/share}/muse/sessions"

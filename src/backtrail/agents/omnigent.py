@@ -5,7 +5,8 @@ from typing import Any
 
 from backtrail.agents import Agent, Logs
 from backtrail.events import Event, Problem, Prompt, Result, Session
-from backtrail.formats import jsonl, responses
+from backtrail.formats import jsonl
+from backtrail.formats.families.messages import responses
 from backtrail.formats.injected import spoken
 from backtrail.formats.log import Log
 from backtrail.formats.sqlite import database, read_changed

@@ -7,7 +7,7 @@ from functools import partial
 
 from backtrail.agents import Agent, Logs, Reader
 from backtrail.events import Call, Event
-from backtrail.formats import entries
+from backtrail.formats.families import session_entries
 from backtrail.formats.log import Log
 from backtrail.scout import Scout
 from backtrail.wiring import Wiring, server, skill
@@ -36,8 +36,8 @@ AGENT = Agent(
     "omp",
     "Oh My Pi",
     [
-        Logs(session_folders, "*/*.jsonl", partial(read, entries.read)),
-        Logs(session_folders, "*/*/*.jsonl", partial(read, entries.read_nested)),
+        Logs(session_folders, "*/*.jsonl", partial(read, session_entries.read)),
+        Logs(session_folders, "*/*/*.jsonl", partial(read, session_entries.read_nested)),
     ],
     resume=("omp", "--resume", "{id}"),
     wiring=Wiring(user=[server("~/.omp/agent/mcp.json"), skill()]),

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from backtrail.agents import Agent, Logs
 from backtrail.events import Event, Problem, Session
-from backtrail.formats import channel_entries, entries
+from backtrail.formats.families import session_entries
+from backtrail.formats.families.messages.responses import as_object
+from backtrail.formats.families.session_entries import channels
 from backtrail.formats.log import Log
-from backtrail.formats.responses import as_object
 from backtrail.formats.sqlite import database, read_changed
 from backtrail.scout import Scout
 from backtrail.wiring import Wiring, server, skill
@@ -26,7 +27,7 @@ def read_database(log: Log) -> Iterator[Event]:
             records = [as_object(row["event_json"]) for row in rows]
             yield Session(session)
             yield from (Problem("bad-record", "not a JSON object") for record in records if not record)
-            yield from channel_entries.unwrapped(entries.read_entries(filter(None, records)))
+            yield from channels.unwrapped(session_entries.read_entries(filter(None, records)))
 
         if db.columns("transcript_events"):  # the file is older than the move of transcripts into it
             last = """SELECT seq || ':' || created_at FROM transcript_events WHERE session_id = known.session_id
@@ -40,7 +41,7 @@ AGENT = Agent(
     "OpenClaw",
     [
         Logs(agent_folders, "*/agent/openclaw-agent.sqlite", read_database),
-        *(Logs(agent_folders, pattern, channel_entries.read) for pattern in channel_entries.PATTERNS),
+        *(Logs(agent_folders, pattern, channels.read) for pattern in channels.PATTERNS),
     ],
     wiring=Wiring(user=[server(f"{HOME}/openclaw.json", "mcp", "servers"), skill()]),
 )

@@ -6,10 +6,10 @@ from functools import partial
 from backtrail.agents import Agent, Logs
 from backtrail.events import Call, Event, Result, Session, Thinking
 from backtrail.formats import diffs
-from backtrail.formats.blocks import text_of
+from backtrail.formats.families.messages.blocks import text_of
+from backtrail.formats.families.messages.typed_parts import AI_SDK
 from backtrail.formats.fields import Data, dig, embedded, objects, string
 from backtrail.formats.log import Log
-from backtrail.formats.parts import AI_SDK
 from backtrail.formats.sqlite import Database, database, read_changed
 from backtrail.model import Touch
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from backtrail.agents import Agent, Logs
 from backtrail.events import Event, Facts, Session
-from backtrail.formats import chains
+from backtrail.formats.families import uuid_chains
 from backtrail.formats.log import Log
 from backtrail.scout import Scout
 
@@ -13,7 +13,7 @@ ROOTS = ("~/.qoder/projects", "~/.qoderwork/projects", "<app>/Qoder/SharedClient
 
 def read(log: Log) -> Iterator[Event]:
     about = log.sidecar(f"{log.name}-session.json")
-    for event in chains.read(log):
+    for event in uuid_chains.read(log):
         if type(event) is Session:
             event.cwd, event.forked_from = event.cwd or about.get("working_dir"), about.get("fork_from")
         yield event
@@ -27,5 +27,5 @@ def projects(scout: Scout) -> list[str]:
 AGENT = Agent(
     "qoder",
     "Qoder CLI",
-    [Logs(projects, "*/*.jsonl", read), Logs(projects, "*/*/subagents/agent-*.jsonl", chains.read)],
+    [Logs(projects, "*/*.jsonl", read), Logs(projects, "*/*/subagents/agent-*.jsonl", uuid_chains.read)],
 )

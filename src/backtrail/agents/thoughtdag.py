@@ -8,7 +8,7 @@ from typing import Any
 from backtrail import paths
 from backtrail.agents import Agent, Logs
 from backtrail.events import Answer, Event, Facts, Material, Problem, Prompt, Session, Thinking
-from backtrail.formats.blocks import text_of
+from backtrail.formats.families.messages.blocks import text_of
 from backtrail.formats.fields import objects, string
 from backtrail.formats.log import Log
 from backtrail.scout import Scout

@@ -1,7 +1,7 @@
 """TRAE CLI. See docs/formats/trae.md."""
 
 from backtrail.agents import Agent, Logs
-from backtrail.formats import rollouts
+from backtrail.formats.families import rollouts
 
 HOME = "${TRAECLI_HOME:-${TRAE_HOME:-~/.trae}/cli}"
 

@@ -6,10 +6,10 @@ from typing import Any
 from backtrail.agents import Agent, Logs
 from backtrail.events import Alias, Answer, Call, Event, Facts, Prompt, Result, Session, Thinking
 from backtrail.formats import diffs
-from backtrail.formats.blocks import words
+from backtrail.formats.families.messages.blocks import words
+from backtrail.formats.families.prompt_ids import known_by_wording
 from backtrail.formats.fields import embedded, objects, utc
 from backtrail.formats.log import Log
-from backtrail.formats.prompt_ids import known_by_wording
 from backtrail.formats.protobuf import Fields
 from backtrail.formats.sqlite import Database, database, read_changed
 from backtrail.model import Touch

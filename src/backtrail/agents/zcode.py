@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from backtrail.agents import Agent, Logs
 from backtrail.events import Event, Facts, Session
-from backtrail.formats.blocks import message_events
+from backtrail.formats.families.messages.blocks import message_events
+from backtrail.formats.families.part_stores import read_database, session_rows
 from backtrail.formats.log import Log
-from backtrail.formats.message_stores import read_database, session_rows
 from backtrail.formats.sqlite import database
 
 

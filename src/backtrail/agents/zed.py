@@ -7,13 +7,13 @@ from backtrail import paths
 from backtrail.agents import Agent, Logs
 from backtrail.events import Call, Event, Facts, Material, Prompt, Result, Session
 from backtrail.formats import diffs, jsonl
-from backtrail.formats.blocks import text_of, words
+from backtrail.formats.families.messages.blocks import text_of, words
+from backtrail.formats.families.messages.typed_parts import Parts
+from backtrail.formats.families.prompt_ids import known_by_wording
+from backtrail.formats.families.wording import Wording
 from backtrail.formats.fields import Data, dig, objects, string
 from backtrail.formats.log import LONGEST_LINE, Log
-from backtrail.formats.parts import Parts
-from backtrail.formats.prompt_ids import known_by_wording
 from backtrail.formats.sqlite import Database, database, read_changed
-from backtrail.formats.wording import Wording
 from backtrail.model import Touch
 from backtrail.scout import Scout
 from backtrail.wiring import Wiring, server, skill

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from backtrail.events import Answer, Call, Prompt, Result, Thinking
-from backtrail.formats.blocks import text_of, words
+from backtrail.formats.families.messages.blocks import text_of, words
 from backtrail.formats.fields import Data, dig, objects, string
 
 

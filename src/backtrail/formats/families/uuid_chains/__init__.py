@@ -7,8 +7,9 @@ import re
 from collections.abc import Iterable, Iterator
 
 from backtrail.events import Alias, Answer, Aside, Call, Event, Facts, Material, Problem, Prompt, Result, Session
-from backtrail.formats import blocks, jsonl
-from backtrail.formats.chain_records import Attachment, Details, Message, Record
+from backtrail.formats import jsonl
+from backtrail.formats.families.messages import blocks
+from backtrail.formats.families.uuid_chains.records import Attachment, Details, Message, Record
 from backtrail.formats.injected import inside
 from backtrail.formats.log import Log
 

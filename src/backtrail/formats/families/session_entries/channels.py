@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from backtrail.events import Event, Prompt
-from backtrail.formats import entries
+from backtrail.formats.families import session_entries
 from backtrail.formats.log import Log
 
 PATTERNS = ("*/sessions/*.jsonl", "*/sessions/*.jsonl.reset.*", "*/sessions/*.jsonl.deleted.*")
@@ -17,7 +17,7 @@ ENVELOPE = re.compile(
 
 def read(log: Log) -> Iterator[Event]:
     if not any(mark in log.path.removeprefix(log.folder) for mark in SIDE_FILES):
-        yield from unwrapped(entries.read(log))
+        yield from unwrapped(session_entries.read(log))
 
 
 def unwrapped(events: Iterable[Event]) -> Iterator[Event]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from backtrail.events import Material, Result
 from backtrail.formats import diffs
-from backtrail.formats.blocks import blocks_of, text_of
+from backtrail.formats.families.messages.blocks import blocks_of, text_of
 from backtrail.formats.injected import spoken
 from backtrail.model import Touch
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from backtrail.events import Answer, Call, Event, Result, Thinking
 from backtrail.formats import diffs
-from backtrail.formats.blocks import text_of
+from backtrail.formats.families.messages.blocks import text_of
 from backtrail.formats.fields import Data, objects
 from backtrail.model import Outcome, Touch
 

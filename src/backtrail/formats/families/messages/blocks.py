@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from backtrail.events import Answer, Call, Prompt, Result, Thinking
+from backtrail.formats.families.wording import Wording
 from backtrail.formats.injected import spoken
 from backtrail.formats.log import Log
-from backtrail.formats.wording import Wording
 
 REFUSAL = re.compile(
     r"(?:<tool_use_error>|Error: )?(?:"

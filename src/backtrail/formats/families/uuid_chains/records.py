@@ -1,4 +1,4 @@
-"""The fields that formats/chains.py needs from a line. The decoder skips the rest, which is most of the bytes."""
+"""The fields that are needed from a line. The decoder skips the rest, which is most of the bytes."""
 
 import re
 from typing import Any

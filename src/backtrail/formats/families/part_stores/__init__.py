@@ -8,8 +8,8 @@ import msgspec
 
 from backtrail.events import Event, Problem, Session
 from backtrail.formats import jsonl
+from backtrail.formats.families.part_stores.messages import Message, Part, session_events
 from backtrail.formats.log import Log
-from backtrail.formats.message_parts import Message, Part, session_events
 from backtrail.formats.sqlite import Database, database, read_changed
 from backtrail.scout import Scout
 

@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 import msgspec
 
 from backtrail.events import Alias, Answer, Event, Facts, Material, Problem, Prompt, Session, Thinking
-from backtrail.formats import jsonl, responses
+from backtrail.formats import jsonl
+from backtrail.formats.families.messages import responses
+from backtrail.formats.families.messages.responses import Block, as_object, string_at, text_of, texts
+from backtrail.formats.families.rollouts.calls import Calls
+from backtrail.formats.families.rollouts.records import Line, Payload
+from backtrail.formats.families.rollouts.speech import request, typed
 from backtrail.formats.injected import spoken
 from backtrail.formats.log import Log
-from backtrail.formats.responses import Block, as_object, string_at, text_of, texts
-from backtrail.formats.rollout_calls import Calls
-from backtrail.formats.rollout_records import Line, Payload
-from backtrail.formats.rollout_speech import request, typed
 
 REPORTS = frozenset(
     ["CommandExecution", "FileChange", "McpToolCall", "exec_command_end", "patch_apply_end", "mcp_tool_call_end"]

@@ -8,8 +8,8 @@ from itertools import islice
 
 from backtrail import paths
 from backtrail.events import Answer, Aside, Call, Event, Facts, Material, Problem, Prompt, Result, Session, Thinking
-from backtrail.formats import entry_edits
-from backtrail.formats.blocks import text_of
+from backtrail.formats.families.messages.blocks import text_of
+from backtrail.formats.families.session_entries import edits
 from backtrail.formats.fields import Data, first_record, objects, string
 from backtrail.formats.injected import spoken
 from backtrail.formats.log import Log
@@ -147,7 +147,7 @@ def _work(message: Data, at: object, calls: dict[str | None, Call], cwd: str | N
                 yield Thinking(text, at)
             case {"type": "toolCall", "name": str(name)}:
                 call = Call(string(block.get("id")), name, block.get("arguments"), at, cwd)
-                call.touches = entry_edits.anchored(call.arguments) if name == "edit" else None
+                call.touches = edits.anchored(call.arguments) if name == "edit" else None
                 calls[call.id] = call
                 yield call
 
@@ -160,10 +160,10 @@ def _result(message: Data, call: Call | None) -> Iterator[Event]:
         result.outcome = "failed"
     match message.get("details"), call:
         case dict(details), Call(name="edit", arguments=given) if result.outcome == "ok":
-            result.touches = entry_edits.reported(details, given)
+            result.touches = edits.reported(details, given)
         case {"exitCode": int(code)}, _ if code:
             result.outcome = "failed"
-        case {"diffs": list(made)}, Call(at=at) if touches := entry_edits.replacements(made):
+        case {"diffs": list(made)}, Call(at=at) if touches := edits.replacements(made):
             # These took effect even if the cell failed later.
             yield Call(None, "edit", None, at, touches=touches)
             yield Result(None)

@@ -3,8 +3,8 @@
 import re
 
 from backtrail.events import Material
-from backtrail.formats.responses import texts
-from backtrail.formats.rollout_records import Payload
+from backtrail.formats.families.messages.responses import texts
+from backtrail.formats.families.rollouts.records import Payload
 
 # The program wraps what it adds in one tag, and adds new tags in most releases.
 WHOLLY_TAGGED = re.compile(r"<([a-z]++(?:[_ -][a-z]++){1,5}|skill|image|heartbeat)\b[^>]*+>(?s:.*</\1>)?\Z|</image>\Z")

@@ -10,10 +10,10 @@ from urllib.parse import unquote
 from backtrail import paths
 from backtrail.events import Answer, Call, Event, Facts, Material, Problem, Prompt, Result, Session, Thinking
 from backtrail.formats import diffs
-from backtrail.formats.blocks import text_of, words
+from backtrail.formats.families.event_logs.streams import joined
+from backtrail.formats.families.messages.blocks import text_of, words
 from backtrail.formats.fields import Data, first_record, objects, string, within
 from backtrail.formats.log import Log
-from backtrail.formats.streams import joined
 from backtrail.formats.tools import interpret
 from backtrail.model import Touch
 

@@ -11,11 +11,13 @@ from functools import cached_property
 from typing import Any
 
 from backtrail.events import Answer, Call, Event, Facts, Material, Prompt, Result, Session
-from backtrail.formats import blocks, jsonl, tagged_calls, task_results
+from backtrail.formats import jsonl
+from backtrail.formats.families.extension_tasks import endings, tagged_calls
+from backtrail.formats.families.messages import blocks
+from backtrail.formats.families.prompt_ids import known_by_wording
 from backtrail.formats.fields import object_of
 from backtrail.formats.injected import spoken
 from backtrail.formats.log import Log
-from backtrail.formats.prompt_ids import known_by_wording
 from backtrail.scout import Scout
 
 PATTERN = "*/api_conversation_history.json"
@@ -108,8 +110,8 @@ class Task:
             if name in SPEAKING:
                 said += map(_tagged_words, pieces)
             elif pieces:
-                yield (result := task_results.judge(call, name, pieces))
-                said.append("" if result.outcome == "rejected" else task_results.remark(pieces))
+                yield (result := endings.judge(call, name, pieces))
+                said.append("" if result.outcome == "rejected" else endings.remark(pieces))
         for block in blocks.blocks_of(message.get("content")):
             if block.get("type") == "tool_result":
                 yield from self._reports(block)
@@ -159,7 +161,7 @@ class Task:
             failed = block.get("is_error") or report.get("success") is False
             if failed or count or "success" in report or not blocks.texts(content):
                 pieces = [blocks.text_of(report.get(key)) for key in ("result", "error", "text")]
-                result = task_results.judge(f"{call}/{n}" if count else call, name, [p for p in pieces if p])
+                result = endings.judge(f"{call}/{n}" if count else call, name, [p for p in pieces if p])
                 if result.outcome != "rejected":
                     result.outcome = "failed" if failed else "ok"
                 yield result

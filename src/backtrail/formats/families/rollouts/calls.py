@@ -8,10 +8,11 @@ import re
 from typing import Any
 
 from backtrail.events import Call, Event, Result
-from backtrail.formats import diffs, responses
-from backtrail.formats.responses import Ending, Item, as_object, string_at
-from backtrail.formats.rollout_records import Payload
-from backtrail.formats.rollout_scripts import COMMAND, PATCH, POLL, Script
+from backtrail.formats import diffs
+from backtrail.formats.families.messages import responses
+from backtrail.formats.families.messages.responses import Ending, Item, as_object, string_at
+from backtrail.formats.families.rollouts.records import Payload
+from backtrail.formats.families.rollouts.scripts import COMMAND, PATCH, POLL, Script
 from backtrail.model import Outcome, Touch
 
 STATUSES: dict[str, Outcome] = {"completed": "ok", "failed": "failed", "declined": "rejected"}

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from backtrail.events import Call, Result
-from backtrail.formats import responses, shell
-from backtrail.formats.responses import Ending, string_at
+from backtrail.formats import shell
+from backtrail.formats.families.messages import responses
+from backtrail.formats.families.messages.responses import Ending, string_at
 from backtrail.model import CHANGES, Touch
 
 COMMAND, PATCH, POLL = "exec_command", "apply_patch", "write_stdin"
@@ -40,7 +41,7 @@ class Step:
 
 class Script:
     def __init__(self, call: Call) -> None:
-        from backtrail.formats import code_mode
+        from backtrail.formats.families.rollouts import code_mode
 
         self.call = call
         self.steps = [

@@ -10,11 +10,11 @@ from typing import Any
 
 from backtrail.events import Alias, Answer, Call, Event, Facts, Prompt, Result, Session, Thinking
 from backtrail.formats import diffs
-from backtrail.formats.blocks import blocks_of, text_of
+from backtrail.formats.families.messages.blocks import blocks_of, text_of
+from backtrail.formats.families.prompt_ids import known_by_wording
 from backtrail.formats.fields import object_of
 from backtrail.formats.injected import spoken
 from backtrail.formats.log import Log
-from backtrail.formats.prompt_ids import known_by_wording
 from backtrail.formats.sqlite import Database, database, read_changed
 from backtrail.model import Touch
 

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 
 from backtrail.events import Answer, Aside, Call, Event, Facts, Prompt, Result, Session, Thinking
 from backtrail.formats import jsonl
-from backtrail.formats.blocks import blocks_of, text_of, words
+from backtrail.formats.families.event_logs.streams import folder_above, joined, session_name, unwatched
+from backtrail.formats.families.messages.blocks import blocks_of, text_of, words
+from backtrail.formats.families.prompt_ids import timed_id
+from backtrail.formats.families.wording import Wording
 from backtrail.formats.fields import Data, first_record, objects, string, within
 from backtrail.formats.log import Log
-from backtrail.formats.prompt_ids import timed_id
-from backtrail.formats.streams import folder_above, joined, session_name, unwatched
-from backtrail.formats.wording import Wording
 
 WORDING = Wording(
     refusal=r'(?:Tool "[^"]*" was not run because|The tool call is rejected by the user)'

@@ -7,8 +7,8 @@ from typing import Any
 from msgspec import Struct
 
 from backtrail.events import Answer, Call, Event, Facts, Problem, Prompt, Session, Thinking
-from backtrail.formats import function_parts
-from backtrail.formats.blocks import blocks_of
+from backtrail.formats.families.function_calls import function_parts
+from backtrail.formats.families.messages.blocks import blocks_of
 from backtrail.formats.log import Log
 
 PATTERNS = ("*/chats/*.jsonl", "*/chats/archive/*.jsonl", "*/subagents/*/agent-*.jsonl")

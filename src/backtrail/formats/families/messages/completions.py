@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from backtrail.events import Answer, Call, Event, Problem, Prompt, Result, Thinking
-from backtrail.formats.blocks import text_of, words
+from backtrail.formats.families.messages.blocks import text_of, words
 from backtrail.formats.fields import Data, dig, embedded, objects, string
 
 REASONING = ("reasoning_content", "reasoning", "thinking.thinking")

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from backtrail.formats import diffs
-from backtrail.formats.blocks import blocks_of
+from backtrail.formats.families.messages.blocks import blocks_of
 from backtrail.model import Touch
 
 NUMBERED_LINE = re.compile(r"([ +-]) *(\d{1,9})(?:[ |](.*))?")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from backtrail.events import Result
-from backtrail.formats.blocks import blocks_of, text_of
+from backtrail.formats.families.messages.blocks import blocks_of, text_of
 from backtrail.formats.fields import object_of
 from backtrail.formats.log import Log
 from backtrail.formats.protobuf import Fields

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from backtrail.events import Answer, Aside, Call, Event, Facts, Material, Problem, Prompt, Result, Session, Thinking
 from backtrail.formats import patches
-from backtrail.formats.blocks import text_of, words
+from backtrail.formats.families.messages.blocks import text_of, words
 from backtrail.formats.fields import Data, first_record, objects, string, within
 from backtrail.model import Touch
 

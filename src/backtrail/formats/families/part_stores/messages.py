@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from msgspec import Struct, field
 
 from backtrail.events import Answer, Call, Event, Facts, Material, Problem, Prompt, Result, Session, Thinking
-from backtrail.formats.blocks import text_of
+from backtrail.formats.families.messages.blocks import text_of
 from backtrail.formats.injected import spoken
 from backtrail.formats.times import instant
 

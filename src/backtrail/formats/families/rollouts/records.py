@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from backtrail.formats.responses import Content, Item
+from backtrail.formats.families.messages.responses import Content, Item
 
 
 class Labels(Struct, gc=False):

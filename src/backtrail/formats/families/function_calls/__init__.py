@@ -1,0 +1,1 @@
+"""Logs whose messages are lists of `text`, `functionCall` and `functionResponse` parts."""

@@ -1,0 +1,1 @@
+"""The shapes that model APIs give to one message, whatever log holds it."""
