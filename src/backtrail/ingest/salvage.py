@@ -74,6 +74,7 @@ def reunite(db: sqlite3.Connection) -> int:
     db.execute(
         "DELETE FROM visit WHERE session NOT IN (SELECT id FROM session) OR checkout NOT IN (SELECT id FROM checkout)"
     )
+    db.execute("DELETE FROM receipt")  # so that importing again brings back what was lost
     return int(count)
 
 
