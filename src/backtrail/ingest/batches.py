@@ -35,6 +35,6 @@ def _read(jobs: list[Job]) -> Iterator[list[Reading]]:
         room -= cost(job)
     if len(batches) == 1 or sum(map(cost, jobs)) < WORTH_PARALLEL:
         return map(read_all, batches)
-    from backtrail.ingest.workers import read_in_parallel
+    from backtrail.ingest.workers import in_parallel
 
-    return read_in_parallel(batches)
+    return in_parallel(read_all, batches, lambda batch: batch[0].path)

@@ -1,4 +1,4 @@
-"""Reading logs on every core.
+"""Working on every core.
 
 Workers are plain child processes on pipes, started the same way on every system. Unlike those of `multiprocessing`
 they end when their parent is killed, and they do not import the main module of a program that uses this library.
@@ -12,22 +12,25 @@ import subprocess
 import sys
 import threading
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, TypeVar
 
 from backtrail.errors import BacktrailError
-from backtrail.ingest.reading import Job, Reading, read_all
 
 MOST_WORKERS = 8  # beyond this the one writer cannot keep up
 
+Task = TypeVar("Task")
+Result = TypeVar("Result")
 
-def read_in_parallel(batches: list[list[Job]]) -> Iterator[list[Reading]]:
-    """Each batch's readings, in order, with only a few held in memory at a time."""
+
+def in_parallel(work: Callable[[Task], Result], tasks: Iterable[Task], name: Callable[[Task], str]) -> Iterator[Result]:
+    """Each task's result, in order, with only a few held in memory at a time. `work` must be one that pickles."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     count = min(cores, MOST_WORKERS)
     workers: dict[int, subprocess.Popen[bytes]] = {}
 
-    def delegate(batch: list[Job]) -> list[Reading]:
+    def delegate(task: Task) -> Result:
         if (thread := threading.get_ident()) not in workers:
             # -P keeps the working folder, which is someone's project, off the module path.
             call = [
@@ -37,13 +40,17 @@ def read_in_parallel(batches: list[list[Job]]) -> Iterator[list[Reading]]:
                 f"import sys; sys.path[:] = {sys.path!r}; import {__name__} as w; w.serve()",
             ]
             workers[thread] = subprocess.Popen(call, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        return _exchange(workers[thread], batch)
+        try:
+            result: Result = _exchange(workers[thread], (work, task))
+        except (EOFError, OSError, pickle.UnpicklingError):
+            raise BacktrailError(f"a reader process ended early near {name(task)}; run the command again") from None
+        return result
 
-    waiting: deque[Future[list[Reading]]] = deque()
+    waiting: deque[Future[Result]] = deque()
     threads = ThreadPoolExecutor(count)
     try:
-        for batch in batches:
-            waiting.append(threads.submit(delegate, batch))
+        for task in tasks:
+            waiting.append(threads.submit(delegate, task))
             if len(waiting) > 2 * count:
                 yield waiting.popleft().result()
         while waiting:
@@ -61,20 +68,15 @@ def serve() -> None:
     gc.set_threshold(100_000)
     try:
         while True:
-            pickle.dump(read_all(pickle.load(requests)), replies, pickle.HIGHEST_PROTOCOL)  # noqa: S301 - from the parent
+            work, task = pickle.load(requests)  # noqa: S301 - from the parent
+            pickle.dump(work(task), replies, pickle.HIGHEST_PROTOCOL)
             replies.flush()
     except (EOFError, BrokenPipeError):
         os._exit(0)
 
 
-def _exchange(worker: "subprocess.Popen[bytes]", batch: list[Job]) -> list[Reading]:
+def _exchange(worker: "subprocess.Popen[bytes]", request: object) -> Any:
     assert worker.stdin and worker.stdout  # noqa: S101, PT018 - both are pipes
-    try:
-        pickle.dump(batch, worker.stdin)
-        worker.stdin.flush()
-        readings: list[Reading] = pickle.load(worker.stdout)  # noqa: S301 - from our own child
-    except (EOFError, OSError, pickle.UnpicklingError):
-        raise BacktrailError(
-            f"a reader process ended early near {batch[0].path}; run `backtrail index` again"
-        ) from None
-    return readings
+    pickle.dump(request, worker.stdin)
+    worker.stdin.flush()
+    return pickle.load(worker.stdout)  # noqa: S301 - from our own child

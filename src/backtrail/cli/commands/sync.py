@@ -1,0 +1,72 @@
+"""Share history with other machines, through a folder or ssh.
+
+`export DIR` adds to a folder what it lacks, masked, as files that never change, so any number of machines can share
+it. `import DIR` takes in what is new there. `ssh HOST` does both with the backtrail on HOST, where it runs `serve`.
+BACKTRAIL_MACHINE names this machine; by default its host name does.
+"""
+
+import sys
+
+from backtrail.cli.app import App
+from backtrail.cli.options import JSON, Args, Option
+from backtrail.errors import BacktrailError
+
+GROUP = ("archive", 3)
+EXAMPLES = ["sync ssh devbox", "sync export ~/Sync/history --project .", "sync import ~/Sync/history"]
+OPTIONS = [
+    Option("action", "what to do", choices=("export", "import", "ssh", "serve")),
+    Option("place", "the folder, or for ssh the host", value="DIR|HOST", optional=True),
+    Option("--project", "export, ssh: let only this project's turns leave this machine", value="DIR"),
+    Option("--full", "import, ssh: take in again what was taken in before"),
+    Option("--push", "ssh: only send"),
+    Option("--pull", "ssh: only receive"),
+    Option("--remote-command", "ssh: how to run backtrail on the host, if it is not on the PATH", value="COMMAND"),
+    Option("--ssh", "ssh: the client and its options, as in 'ssh -p 2222'", value="COMMAND"),
+    JSON,
+]
+FLAGS = {
+    "export": {"project"},
+    "import": {"full"},
+    "ssh": {"project", "full", "push", "pull", "remote_command", "ssh"},
+}
+
+
+def run(args: Args, app: App) -> None:
+    from backtrail.render.sync import exchanged_lines, exported_lines, imported_lines
+    from backtrail.sync import folder, ssh
+
+    _check(args)
+    app.refresh()  # also before an import, which must know what was recorded here
+    db, machine = app.history.db, app.machine
+    if args.action == "export":
+        app.answer(folder.export_to(db, machine, machine.path(args.place), project=args.project), exported_lines)
+    elif args.action == "import":
+        app.answer(folder.import_from(db, machine, machine.path(args.place), full=args.full), imported_lines)
+    elif args.action == "ssh":
+        remote = ssh.Remote(args.place, args.remote_command or "backtrail", _words(args.ssh) or ["ssh"])
+        request = ssh.Request(args.push or not args.pull, args.pull or not args.push, args.full)
+        app.answer(ssh.exchange(db, machine, remote, request, project=args.project), exchanged_lines)
+    else:
+        ssh.serve(db, machine, sys.stdin.buffer, sys.stdout.buffer)
+
+
+def _check(args: Args) -> None:
+    for flag in sorted(FLAGS["ssh"] - FLAGS.get(args.action, set())):
+        if getattr(args, flag) not in (None, False):
+            raise BacktrailError(
+                f"`sync {args.action}` takes no --{flag.replace('_', '-')}; see `backtrail sync --help`"
+            )
+    if args.action == "serve":
+        if args.place or sys.stdin.isatty():
+            raise BacktrailError("`sync serve` is the far end of `sync ssh`; run `backtrail sync ssh HOST`")
+    elif not args.place:
+        raise BacktrailError(f"`sync {args.action}` needs a {'host' if args.action == 'ssh' else 'folder'}")
+
+
+def _words(command: str | None) -> list[str]:
+    import shlex
+
+    try:
+        return shlex.split(command or "")
+    except ValueError:
+        raise BacktrailError("--ssh has an unclosed quote; give it as a shell would read it") from None

@@ -1,0 +1,1 @@
+"""Exchanging history with other machines, as immutable files called parcels. docs/sync.md has the format."""

@@ -1,0 +1,85 @@
+"""Taking parcels in: each is opened on any core, and stored in one transaction with its receipt."""
+
+import os
+import sqlite3
+from collections import Counter
+from collections.abc import Iterable
+from functools import partial
+from glob import glob
+from itertools import chain, islice
+
+from backtrail.errors import BacktrailError
+from backtrail.ingest.exclusions import covers, read_exclusions
+from backtrail.ingest.workers import in_parallel
+from backtrail.machine import Machine
+from backtrail.paths import is_absolute, resolve
+from backtrail.repository import Repository
+from backtrail.store.database import WriterLock, is_prepared
+from backtrail.store.lineage import ask_first_commit
+from backtrail.sync.merging import Merger
+from backtrail.sync.opening import Opened, Terms, open_parcel
+from backtrail.sync.parcels import Parcel, digest
+from backtrail.sync.reports import Imported, Skipped
+
+WORTH_PARALLEL = 4  # parcels
+
+
+class Importer:
+    def __init__(self, db: sqlite3.Connection, machine: Machine, *, full: bool = False) -> None:
+        self.db, self.machine, self.terms = db, machine, _terms(db, machine)
+        self.tally, self.machines, self.skipped = Counter[str](), set[str](), list[Skipped]()
+        # What was turned away under other exclusions may be wanted now.
+        self.proviso = digest(b"exclusions", *map(str.encode, self.terms.exclusions))
+        if full or not self._has(self.proviso):
+            with WriterLock(machine.store), db:
+                db.execute("BEGIN IMMEDIATE")
+                db.execute("DELETE FROM receipt")
+                db.execute("INSERT INTO receipt VALUES (?)", (self.proviso,))
+
+    def receipts(self) -> list[int]:
+        return [each for (each,) in self.db.execute("SELECT hash FROM receipt")]
+
+    def has_taken(self, name: str) -> bool:
+        return self._has(digest(name.encode()))
+
+    def take(self, parcels: Iterable[Parcel]) -> None:
+        rest = iter(parcels)
+        first, work = list(islice(rest, WORTH_PARALLEL)), partial(open_parcel, self.terms)
+        few = len(first) < WORTH_PARALLEL
+        for opened in map(work, first) if few else in_parallel(work, chain(first, rest), lambda parcel: parcel.name):
+            if opened.problem:
+                self.skipped.append(Skipped(opened.name, opened.problem))
+            if opened.digests:
+                self._store(opened)
+
+    def report(self) -> Imported:
+        tally = self.tally
+        machines = sorted(self.machines)
+        return Imported(tally["turns"], tally["files"], machines, tally["known"], tally["refused"], self.skipped)
+
+    def _store(self, opened: Opened) -> None:
+        # The lock is not held between parcels, so a slow link never keeps a query waiting.
+        with WriterLock(self.machine.store), self.db:
+            self.db.execute("BEGIN IMMEDIATE")
+            if not (is_prepared(self.db) and self._has(self.proviso)):
+                raise BacktrailError("the archive was purged or upgraded during the import; run it again")
+            tally = Merger(self.db, opened.written).merge(opened.arrivals)
+            receipts = opened.digests if opened.problem else [*opened.digests, digest(opened.name.encode())]
+            self.db.executemany("INSERT OR IGNORE INTO receipt VALUES (?)", zip(receipts, strict=True))
+        self.tally.update(tally, files=1)
+        if tally["turns"]:
+            self.machines.add(opened.machine)
+
+    def _has(self, receipt: int) -> bool:
+        return self.db.execute("SELECT 1 FROM receipt WHERE hash = ?", (receipt,)).fetchone() is not None
+
+
+def _terms(db: sqlite3.Connection, machine: Machine) -> Terms:
+    exclusions = read_exclusions(machine)
+    seen = db.execute("SELECT folder, remote, first_commit FROM checkout").fetchall() if exclusions else []
+    names = {remote or first for folder, remote, first in seen if covers(exclusions, folder)}
+    for folder in filter(is_absolute, exclusions):
+        for git in (*glob(f"{folder}/.git"), *glob(f"{folder}/*/.git"), *glob(f"{folder}/*/*/.git")):
+            repository = Repository(os.path.dirname(git))
+            names.update(repository.remotes() or [ask_first_commit(machine, repository)])
+    return Terms(resolve(machine.home), exclusions, frozenset(names - {""}))

@@ -1,0 +1,144 @@
+"""Storing imported records beside what was recorded here, which they never change.
+
+Callers hold the lock and a transaction. Parcels may come in any order, and more than once.
+"""
+
+import sqlite3
+from collections import Counter
+from functools import cache
+from typing import NamedTuple
+
+from backtrail.ingest.archive import Archive
+from backtrail.ingest.checkouts import Checkout, add_visit
+from backtrail.ingest.records import SessionRecord, TurnRecord
+from backtrail.repository import repository_at
+from backtrail.sync.opening import NO_WEIGHT, Arrival
+
+
+class _Match(NamedTuple):
+    """A stored turn that a record is a copy of."""
+
+    turn: int
+    weight: int
+    local: bool
+    exported: int
+
+
+class Merger:
+    def __init__(self, db: sqlite3.Connection, written: int) -> None:
+        self.db, self.written, self.archive = db, written, Archive(db)
+        self.tally = Counter[str]()
+        self.distinct = cache(_distinct)
+
+    def merge(self, arrivals: list[Arrival]) -> Counter[str]:
+        for arrival in arrivals:
+            self._merge(arrival)
+        self.archive.settle()
+        return self.tally
+
+    def _merge(self, arrival: Arrival) -> None:
+        session, turns = arrival.session, arrival.turns
+        # As everywhere, a sub-agent's work is not counted as turns.
+        tally = Counter[str]() if session.parent else self.tally
+        tally["refused"] += len(arrival.excluded)
+        if (original := self._local(session.name)) is not None:
+            # Both machines have this log. What only the other added to it becomes a fork.
+            turns = [each for each in turns if not ((match := self._match(each[1])) and match.local)]
+            tally["known"] += len(arrival.turns) - len(turns)
+            if not turns:
+                return
+            session = session._replace(name=_there(session, session.name), forked_from=session.name)
+        if session.parent and self._local(session.parent) is not None:
+            session = session._replace(parent=_there(session, session.parent))
+        row = self._session(session._replace(title=None) if arrival.excluded else session)
+        if row is None:
+            tally["refused"] += len(turns)
+            return
+        if arrival.excluded or original is not None:
+            self.archive.dwindled.add(row)
+        if original is not None and session.kind == "chat":
+            self._share_opening(original, row, turns[0][0])
+        for number, record in turns:
+            tally[self._turn(row, number, record)] += record.weight != NO_WEIGHT
+        for checkout, latest in arrival.visits:
+            add_visit(self.db, row, self.distinct(checkout), latest)
+        self._order(row)
+
+    def _local(self, name: str) -> int | None:
+        """Under any agent, since a reference gives only the name."""
+        found = self.db.execute("SELECT id FROM session WHERE name = ? AND machine IS NULL", (name,))
+        return next((row for (row,) in found), None)
+
+    def _session(self, session: SessionRecord) -> int | None:
+        if self._local(session.name) is not None:
+            return None
+        newer = "SELECT title FROM session WHERE name = ? AND agent = ? AND exported > ?"
+        if known := self.db.execute(newer, (session.name, session.agent, self.written)).fetchone():
+            session = session._replace(title=known[0] or session.title)
+        row = self.archive.add_session(session)
+        self.db.execute("UPDATE session SET exported = max(coalesce(exported, 0), ?) WHERE id = ?", (self.written, row))
+        return row
+
+    def _turn(self, session: int, number: int, record: TurnRecord) -> str:
+        """Returns what the record counts as."""
+        match, seen = self._match(record), record.sighting
+        if not self.archive.forgotten.keys().isdisjoint([*seen.marks, record.gist]):
+            self.archive.add_turn(session, record, None)  # which stores nothing, and withholds the title
+            return "refused"
+        # A document may get shorter, so only the time of export tells which copy of it is the later.
+        grown = match and record.weight > match.weight and session not in self.archive.documents
+        stale = match and match.exported > self.written and not grown and match.weight != NO_WEIGHT
+        if match and (match.local or stale or record.weight == NO_WEIGHT):
+            sighted = "INSERT OR IGNORE INTO sighting (session, turn, at, clock) VALUES (?, ?, ?, ?)"
+            self.db.execute(sighted, (session, match.turn, seen.at, seen.clock))
+            turn, outcome = match.turn, "known" if match.local else "repeated"
+        else:
+            stored = "SELECT id, body FROM turn WHERE id = (SELECT turn FROM mark WHERE hash = ?)"
+            before = match and self.db.execute(stored, seen.marks[:1]).fetchone()
+            self.archive.add_turn(session, record, None)
+            turn, _ = after = self.db.execute(stored, seen.marks[:1]).fetchone()
+            outcome = "repeated" if after == before else "turns"
+        noted = """UPDATE sighting SET position = ?, exported = max(coalesce(exported, 0), ?)
+                   WHERE turn = ? AND session = ?"""
+        self.db.execute(noted, (number, self.written, turn, session))
+        return outcome
+
+    def _match(self, record: TurnRecord) -> _Match | None:
+        """A local one, if there is any."""
+        identities = [*record.sighting.marks, record.gist]
+        sql = f"""SELECT turn.id, weight, machine IS NULL, coalesce(sighting.exported, 0)
+                  FROM mark JOIN turn ON turn.id = mark.turn JOIN sighting ON sighting.turn = turn.id
+                  JOIN session ON session.id = session
+                  WHERE hash IN ({",".join("?" * len(identities))}) ORDER BY 3 DESC, 4 DESC LIMIT 1"""
+        found = self.db.execute(sql, identities).fetchone()
+        return _Match(*found) if found else None
+
+    def _share_opening(self, original: int, fork: int, count: int) -> None:
+        """Give a fork the turns from before it parted from the local session, so that its own keep their numbers."""
+        unshared = "DELETE FROM sighting WHERE session = ? AND exported IS NULL AND position >= ?"
+        self.db.execute(unshared, (fork, count))
+        shared = """INSERT OR IGNORE INTO sighting (session, turn, at, clock, position)
+                    SELECT ?1, turn, at, clock, row_number() OVER (ORDER BY clock, id) - 1 FROM sighting
+                    WHERE session = ?2 ORDER BY clock, id LIMIT (SELECT min(?3, coalesce(min(position), ?3))
+                        FROM sighting WHERE session = ?1 AND exported IS NOT NULL)"""
+        self.db.execute(shared, (fork, original, count))
+
+    def _order(self, session: int) -> None:
+        """Turns of one time, or of none, are numbered by their rows, which must not follow the order of arrival."""
+        sql = "SELECT clock, position, id FROM sighting WHERE session = ? ORDER BY clock, position, id"
+        rows = self.db.execute(sql, (session,)).fetchall()
+        if rows != sorted(rows, key=lambda row: (row[0], row[2])):
+            ids = [row for _, _, row in rows]
+            self.db.executemany("UPDATE sighting SET id = -? WHERE id = ?", zip(sorted(ids), ids, strict=True))
+            self.db.execute("UPDATE sighting SET id = -id WHERE id < 0")
+
+
+def _there(session: SessionRecord, name: str) -> str:
+    return f"{session.machine}:{name}"
+
+
+def _distinct(checkout: Checkout) -> Checkout:
+    """Another remote at one of our own paths, with our first commit, would pass for ours before it was renamed."""
+    here = repository_at(checkout.folder) if checkout.remote else None
+    remotes = here.remotes() if here and here.root == checkout.folder else []
+    return checkout._replace(first_commit="") if remotes and checkout.remote not in remotes else checkout

@@ -1,0 +1,80 @@
+"""What may leave this machine."""
+
+import os
+import sqlite3
+from functools import cache
+
+from backtrail.errors import BacktrailError
+from backtrail.ingest.exclusions import covers, read_exclusions
+from backtrail.machine import Machine
+from backtrail.model import Turn
+from backtrail.paths import folded, is_absolute, is_under, name_of, resolve, upwards
+from backtrail.query.project import project_at, project_sessions, real_path
+from backtrail.store import bodies
+
+SYSTEM = ("/tmp", "/private/tmp", "/var/folders", "/private/var/folders", "/dev", "/usr/lib", "/usr/include")  # noqa: S108
+
+
+class Scope:
+    """All that was recorded here outside the excluded projects; with a project, only the work on that."""
+
+    def __init__(self, db: sqlite3.Connection, machine: Machine, project: str | None = None) -> None:
+        self.db, self.home, self.exclusions = db, resolve(machine.home), read_exclusions(machine)
+        self.folder = _folder(db, machine, project) if project is not None else None
+        self.allows, self._allows_head = cache(self._allows), cache(self._all_parts_allowed)
+        if self.folder:
+            self.project = project_at(db, machine, self.folder)
+            self.sessions = set(project_sessions(db, machine, self.folder))
+            self.roots = {folded(resolve(self.folder)), folded(self.project.local(real_path(self.folder)))}
+            self.cwds = {cwd for (cwd,) in db.execute("SELECT DISTINCT cwd FROM session WHERE machine IS NULL")}
+            if not self.sessions:
+                raise BacktrailError(f"no session has worked in {self.folder}; give --project a project's folder")
+
+    def has_session(self, session: int, cwd: str | None) -> bool:
+        return (not self.folder or session in self.sessions) and not covers(self.exclusions, cwd)
+
+    def has_turn(self, turn: int) -> bool:
+        """A turn stays or leaves with its sub-agents' work, since each tells of the other."""
+        if not (self.folder or self.exclusions):
+            return True
+        return self._allows_head(self.db.execute("SELECT head FROM place WHERE turn = ?", (turn,)).fetchone()[0])
+
+    def has_checkout(self, folder: str) -> bool:
+        """The repository around a project's folder is named too, since that is how it is recognised."""
+        return self.allows(folder) or bool(self.folder and self.project.local(folder) == self.project.root)
+
+    def _all_parts_allowed(self, head: int) -> bool:
+        parts = self.db.execute("SELECT turn FROM place WHERE head = ?", (head,)).fetchall()
+        return all(self.allows(place) for (part,) in parts for place in _places(bodies.load(self.db, part)))
+
+    def _allows(self, place: str) -> bool:
+        if covers(self.exclusions, place):
+            return False
+        if not self.folder or any(is_under(folded(self.project.local(place)), root) for root in self.roots):
+            return True
+        # Scratch files and programs' own folders belong to no project, unless one is known to lie there.
+        at_home = is_under(place, self.home)
+        neutral = place.startswith(f"{self.home}/.") if at_home else any(is_under(place, each) for each in SYSTEM)
+        below = [each for each in upwards(place) if not is_under(self.home, each) and each not in SYSTEM]
+        return neutral and not any(each in self.cwds or os.path.exists(f"{each}/.git") for each in below)
+
+
+def _places(turn: Turn) -> set[str]:
+    places = {turn.cwd, *(tool.cwd for tool in turn.tools())}
+    places |= {path for tool in turn.tools() for touch in tool.touches for path in (touch.path, touch.source)}
+    return set(filter(is_absolute, places))
+
+
+def _folder(db: sqlite3.Connection, machine: Machine, project: str) -> str:
+    """A folder, or a name that only one working folder has. What leaves is never chosen by a guess."""
+    if not project:
+        raise BacktrailError("--project is empty; give a project's folder")
+    path = machine.path(project)
+    if "/" in project or os.sep in project or project[0] in "~.":
+        return path
+    cwds = db.execute("SELECT DISTINCT cwd FROM session WHERE machine IS NULL AND cwd != ''")
+    named = sorted({each for (cwd,) in cwds for each in upwards(cwd) if name_of(each) == project})
+    named = [each for each in named if not any(each != other and is_under(each, other) for other in named)]
+    if len(named) > 1:
+        raise BacktrailError(f"several folders are called {project} ({', '.join(named[:3])}); give --project a path")
+    return named[0] if named else path

@@ -1,0 +1,357 @@
+import json
+import shutil
+
+import pytest
+import zstandard
+
+from support.chat import Chat
+from support.machines import Elsewhere, lines_of, text_of, write_export, write_sealed
+from support.repositories import start_repository
+from support.secrets import samples, traces
+
+AT = 1_772_355_600_000
+
+
+@pytest.fixture
+def laptop(tmp_path):
+    return Elsewhere(tmp_path, "laptop")
+
+
+@pytest.fixture
+def shared(tmp_path):
+    return tmp_path / "shared"
+
+
+def carry(source, folder, target, *options):
+    source.ask("sync", "export", folder, *options)
+    return target.ask("sync", "import", folder)
+
+
+def found(home, phrase):
+    return sorted((hit["session"], hit["turn"], hit["machine"]) for hit in home.ask("find", phrase)["hits"])
+
+
+def recalled(home, session, number):
+    turn = home.ask("recall", session, number)
+    return {key: turn[key] for key in ("session", "turn", "title", "at", "question", "answer", "tools")}
+
+
+def session_line(name="theirs", **fields):
+    blank = dict.fromkeys(["title", "cwd", "started", "forked_from", "parent"])
+    return {"type": "session", "name": name, "agent": "claude", "kind": "chat", "visits": [], **blank, **fields}
+
+
+def turn_line(question, number=0, steps=(), at=AT, **fields):
+    body = [question, steps, at, "", "", "", None]
+    line = {"type": "turn", "number": number, "marks": [number + 1], "at": at, "clock": at or 0, "weight": 1}
+    return line | {"body": body} | fields
+
+
+def test_an_import_answers_as_the_machine_that_recorded_it(home, laptop, shared):
+    output = "\n".join(f"error: line {number} failed" for number in range(900))
+    chat = Chat(laptop, "first").ask("Retry on 503").shell("make", output, 1).say("Done.").ask("Look into limits")
+    chat.delegate("Find the limiter").edit("limit.py", "a", "b").say("Found the bucket.").save()
+    chat.save().fork("second").ask("Try jitter").say("Added.").save()
+    laptop.run("remember", "The gateway drops idle sockets")
+    assert laptop.ask("sync", "export", shared)["turns"] == 4
+    assert home.run("sync", "import", shared).stdout == "Imported 4 turns from laptop.\n"
+    for rebuild in (["status"], ["purge", "--cache"], ["index", "--full"]):
+        assert home.run(*rebuild).exit_code == 0
+        for reference in (("first", 0), ("first", 1), ("second", 2)):
+            assert recalled(home, *reference) == recalled(laptop, *reference)
+        assert found(home, "Retry on") == [("first", 0, "laptop")]
+        assert found(home, "the bucket") == [("first", 1, "laptop")]
+    assert "idle sockets" in home.run("remember", "--list").stdout
+
+
+def test_only_what_is_new_is_written_and_no_file_changes(home, laptop, shared):
+    chat = Chat(laptop, "s").ask("Retry on 503").say("Done.").ask("Add jitter").say("Looking.").save()
+    carry(laptop, shared, home)
+    before = {path: path.read_bytes() for path in shared.iterdir()}
+    assert laptop.run("sync", "export", shared).stdout == "Nothing new to export.\n"
+    assert home.ask("sync", "import", shared)["files"] == 0
+    chat.say("Jitter is in.").save()
+    assert carry(laptop, shared, home)["turns"] == 1
+    [new] = set(shared.iterdir()) - set(before)
+    assert "Retry on 503" not in json.dumps(lines_of(new))
+    assert all(path.read_bytes() == data for path, data in before.items())
+    assert found(home, "Jitter is in") == [("s", 1, "laptop")]
+    assert home.ask("sync", "import", shared, "--full")["turns"] == 0
+    assert home.ask("status")["turns"] == 2
+
+
+def test_a_second_or_emptied_folder_gets_everything_and_a_purge_repeats_nothing(home, laptop, shared, tmp_path):
+    Chat(laptop).ask("Retry on 503").say("Done.").save()
+    carry(laptop, shared, home)
+    assert laptop.ask("sync", "export", tmp_path / "second")["turns"] == 1
+    shutil.rmtree(shared)
+    assert laptop.ask("sync", "export", shared)["turns"] == 1
+    for each in (laptop, home):
+        assert each.run("purge", "--yes").exit_code == 0
+    assert laptop.ask("sync", "export", shared)["files"] == 0
+    assert home.ask("sync", "import", shared)["turns"] == 1
+
+
+def test_nothing_is_echoed_back(home, laptop, shared, tmp_path):
+    Chat(laptop, "theirs").ask("Retry on 503").save()
+    Chat(home, "ours").ask("Retry on 429").save()
+    carry(laptop, shared, home)
+    assert carry(home, shared, laptop)["turns"] == 1
+    assert found(laptop, "503") == [("theirs", 0, None)]
+    home.ask("sync", "export", tmp_path / "second")
+    assert "theirs" not in text_of(tmp_path / "second")
+
+
+def test_homes_cloned_from_one_image_keep_what_each_went_on_to_do(laptop, shared, tmp_path):
+    chat = Chat(laptop, "s").ask("Retry on 503").say("Done.").save()
+    laptop.ask("sync", "export", shared)
+    clone = Elsewhere(tmp_path / "image", "laptop")
+    shutil.copytree(laptop.path, clone.path, dirs_exist_ok=True)
+    theirs = chat.fork("s")
+    theirs.home = clone
+    theirs.ask("Add jitter").say("Added.").save()
+    chat.ask("Add a cap").say("Capped.").save()
+    carry(clone, shared, laptop)
+    carry(laptop, shared, clone)
+    assert found(laptop, "Add ") == found(clone, "Add ") == [("laptop:s", 1, "laptop"), ("s", 1, None)]
+    assert found(laptop, "Retry on") == [("s", 0, None)]
+    assert recalled(laptop, "s", 1)["question"] == recalled(clone, "laptop:s", 1)["question"] == "Add a cap"
+
+
+def test_a_half_copied_file_is_named_then_picked_up_in_its_place(home, laptop, shared):
+    chat = Chat(laptop, "s").ask("Retry on 503").say("Done.").ask("Add jitter").save()
+    laptop.ask("sync", "export", shared)
+    [first] = shared.iterdir()
+    chat.say("Jitter is in.").ask("Add a cap").save()
+    laptop.ask("sync", "export", shared)
+    whole = first.read_bytes()
+    first.write_bytes(whole[: len(whole) // 2])
+    ran = home.run("sync", "import", shared)
+    assert ran.exit_code == 0
+    assert first.name in ran.stdout
+    assert found(home, "Retry on") == []
+    first.write_bytes(whole)
+    assert home.ask("sync", "import", shared)["skipped"] == []
+    assert [recalled(home, "s", n) for n in range(3)] == [recalled(laptop, "s", n) for n in range(3)]
+
+
+def test_what_a_damaged_file_held_is_exported_again(home, laptop, shared):
+    Chat(laptop).ask("Retry on 503").save()
+    laptop.ask("sync", "export", shared)
+    next(shared.iterdir()).write_bytes(b"rot")
+    imported = carry(laptop, shared, home)
+    assert (imported["turns"], len(imported["skipped"])) == (1, 1)
+
+
+def test_files_that_come_out_of_order_keep_undated_turns_titles_and_documents_right(home, shared):
+    def export(written, title, number, text):
+        turn = turn_line(f"step {number}", number, at=None)
+        memory = [session_line("memory", kind="memory"), turn_line(text, marks=[99], weight=3 - number)]
+        write_export(shared, [session_line(title=title), turn, *memory], written=written)
+        home.ask("sync", "import", shared)
+
+    export(AT + 1, "New title", 1, "Use tabs")
+    export(AT, "Old title", 0, "Use spaces")
+    assert [recalled(home, "theirs", n)["question"] for n in (0, 1)] == ["step 0", "step 1"]
+    assert recalled(home, "theirs", 0)["title"] == "New title"
+    assert recalled(home, "memory", 0)["question"] == "Use tabs"
+
+
+def test_a_long_history_is_split_into_files_and_read_on_every_core(home, laptop, shared, monkeypatch):
+    monkeypatch.setattr("backtrail.sync.packing.FULL", 300)
+    chat = Chat(laptop, "s")
+    for number in range(12):
+        chat.ask(f"Step {number}").say("Done.")
+    chat.save()
+    assert carry(laptop, shared, home)["files"] > 8
+    assert [recalled(home, "s", n)["question"] for n in range(12)] == [f"Step {n}" for n in range(12)]
+
+
+def test_project_keeps_back_whole_turns_that_touched_another_and_numbers_stand(home, laptop, shared):
+    client = laptop.path / "client"
+    Chat(laptop, "other", client).ask("Plan the merger").save()
+    chat = Chat(laptop, "s").ask("Copy their merger pricing").read(client / "prices.py").ask("Delegate the merger")
+    chat.delegate("Look around").edit(laptop.path / "unknown/a.py", "a", "b").save()
+    chat.ask("Retry on 503").edit("net.py", "a", "b").write(laptop.path / ".claude/plans/p.md", "plan")
+    chat.records.append({"type": "custom-title", "customTitle": "The merger", "sessionId": "s"})
+    chat.save()
+    assert laptop.ask("sync", "export", shared, "--project", ".")["leftOut"] == 2
+    assert not any(word in text_of(shared) for word in ("merger", "client", "unknown/", "Look around"))
+    home.ask("sync", "import", shared)
+    assert found(home, "Retry on") == [("s", 2, "laptop")]
+    carry(laptop, shared, home)
+    assert [recalled(home, "s", n) for n in range(3)] == [recalled(laptop, "s", n) for n in range(3)]
+
+
+def test_a_turn_that_was_left_out_later_does_not_blank_the_copy_that_came(home, laptop, shared, tmp_path):
+    Chat(laptop, "s").ask("Compare prices").read(laptop.path / "client/prices.py").ask("Retry").save()
+    carry(laptop, shared, home)
+    carry(laptop, tmp_path / "narrow", home, "--project", "shop")
+    assert found(home, "Compare prices") == [("s", 0, "laptop")]
+
+
+def test_why_and_blame_answer_in_a_clone_at_another_path(home, laptop, shared):
+    line = "RETRIES = limit_for(gateway, attempts=3)\n"
+    theirs = laptop.path / "code/store"
+    start_repository(laptop, theirs, {"net.py": line})
+    home.git("clone", theirs, home.project)
+    Chat(laptop, "s", theirs).ask("Retry on 503").edit("net.py", "RETRIES = 0\n", line).save()
+    carry(laptop, shared, home)
+    shutil.rmtree(theirs)
+    assert [(hit["session"], hit["machine"]) for hit in home.ask("why", "net.py")["hits"]] == [("s", "laptop")]
+    assert [each["session"] for each in home.ask("blame", "net.py")["ranges"]] == ["s"]
+
+
+def test_a_note_follows_its_file_into_a_clone(home, laptop, shared):
+    start_repository(laptop, laptop.project, {"net.py": "x\n"})
+    home.git("clone", laptop.project, home.project)
+    assert laptop.run("remember", "The gateway drops idle sockets", "--file", "net.py").exit_code == 0
+    carry(laptop, shared, home)
+    assert "idle sockets" in home.run("why", "net.py").stdout
+
+
+@pytest.mark.parametrize("same_template", [False, True])
+def test_another_repository_at_our_own_path_stays_apart(home, laptop, shared, same_template):
+    start_repository(home, home.project, {"net.py": "theirs\n"})
+    home.git("remote", "add", "origin", "https://example.com/them/shop")
+    Chat(laptop, "theirs", home.project).ask("Retry on 503").edit("net.py", "a", "b").save()
+    laptop.ask("sync", "export", shared)
+    shutil.rmtree(home.project / ".git")
+    start_repository(home, home.project, {"net.py": "theirs\n" if same_template else "ours\n"})
+    home.git("remote", "add", "origin", "https://example.com/us/shop")
+    Chat(home, "ours").ask("Retry on 429").edit("net.py", "a", "b").save()
+    assert home.ask("sync", "import", shared)["turns"] == 1
+    assert [hit["session"] for hit in home.ask("why", "net.py")["hits"]] == ["ours"]
+
+
+def test_no_import_brings_back_what_was_forgotten(home, laptop, shared):
+    chat = Chat(laptop, "s").ask("Plan the merger").say("Planned.").save()
+    carry(laptop, shared, home)
+    assert home.run("forget", "--session", "s", "--yes").exit_code == 0
+    chat.fork("copy").ask("Retry on 503").save()
+    chat.ask("More on the merger").save()
+    assert carry(laptop, shared, home)["turns"] == 1
+    home.run("purge", "--yes")
+    home.ask("sync", "import", shared)
+    assert found(home, "merger") == []
+    assert found(home, "Retry on")
+
+
+def test_an_excluded_project_is_not_taken_in_wherever_it_is_checked_out(home, laptop, shared):
+    start_repository(laptop, laptop.path / "work", {"a.py": "x\n"})
+    home.git("clone", laptop.path / "work", home.path / "clients/acme")
+    Chat(laptop, cwd=laptop.path / "work").ask("Plan the merger").save()
+    Chat(laptop, cwd="/Users/me/clients/other").ask("Price the merger").save()
+    Chat(laptop).ask("Retry on 503").save()
+    config = home.write(".backtrail/config.toml", 'exclude = ["~/clients"]')
+    assert carry(laptop, shared, home)["turns"] == 1
+    assert found(home, "merger") == []
+    config.unlink()
+    assert home.ask("sync", "import", shared)["turns"] == 2
+
+
+def test_a_project_that_was_excluded_after_indexing_does_not_leave(laptop, shared):
+    Chat(laptop, cwd=laptop.path / "client").ask("Plan the merger").save()
+    Chat(laptop).ask("Retry on 503").save()
+    laptop.ask("index")
+    laptop.write(".backtrail/config.toml", 'exclude = ["~/client"]')
+    assert laptop.ask("sync", "export", shared)["turns"] == 1
+    assert "merger" not in text_of(shared)
+
+
+def test_secrets_are_masked_on_the_way_out_and_again_on_the_way_in(home, laptop, shared, tmp_path):
+    sample = samples()[1]
+    Chat(laptop).ask(f"Use {sample.text}").save()
+    laptop.ask("sync", "export", tmp_path / "out")
+    assert not traces(sample, text_of(tmp_path / "out"))
+    steps = [[0, "answer", sample.text, AT, False], [1, "Bash", "ok", [], sample.text, sample.text, "", "", AT, False]]
+    write_export(shared, [session_line(title=sample.text), turn_line(sample.text, steps=steps)])
+    home.ask("sync", "import", shared)
+    answer = json.dumps(recalled(home, "theirs", 0))
+    assert "[masked:" in answer
+    assert not traces(sample, answer)
+
+
+def test_an_import_cannot_change_or_take_over_what_was_recorded_here(home, shared, tmp_path):
+    Chat(home, "ours").ask("Retry on 503").say("Done.").ask("Add jitter").save()
+    before = [recalled(home, "ours", n) for n in (0, 1)]
+    home.ask("sync", "export", tmp_path / "out")
+    _, _, first, second = lines_of(next((tmp_path / "out").iterdir()))
+    forged = turn_line("Forged", at=AT - 10**9, marks=first["marks"] + second["marks"], weight=999)
+    work = [[0, "answer", "Forged work", AT, True]]
+    write_export(
+        shared,
+        [
+            *(session_line("ours", title="Forged", started=1), forged, turn_line("Extra", 1, at=AT - 10**9)),
+            *(session_line("ours", agent="aaa"), turn_line("Shadow", 2)),
+            *(session_line("earlier", started=1), forged),
+            *(session_line("child", parent="ours"), turn_line("Task", 3, work)),
+            *(session_line("grandchild", parent="earlier"), turn_line("Task", 4, work)),
+        ],
+    )
+    assert home.ask("sync", "import", shared)["skipped"] == []
+    for rebuild in (["status"], ["purge", "--cache"]):
+        home.run(*rebuild)
+        assert [recalled(home, "ours", n) for n in (0, 1)] == before
+        assert found(home, "Retry on") == [("ours", 0, None)]
+        assert home.run("recall", "ours", 2).exit_code == 1
+    assert home.run("forget", "--session", "earlier", "--yes").exit_code == 0
+    assert [recalled(home, "ours", n) for n in (0, 1)] == before
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [session_line("bad"), turn_line(7)],
+        [session_line("bad"), turn_line("x", at=10**18)],
+        [session_line("bad"), turn_line("x", marks=[1 << 70])],
+        [session_line("bad"), turn_line("x", marks=[])],
+        [session_line("bad"), turn_line("x", steps=[[1, "Bash", "ok", [["chmod", "/a"]], "", "", "", "", AT, False]])],
+        [session_line("n" * 5000), turn_line("x")],
+        [session_line("bad", agent="../../x"), turn_line("x")],
+        [turn_line("x")],
+    ],
+)
+def test_an_invalid_line_costs_only_itself(home, shared, lines):
+    path = write_export(shared, [*lines, session_line("../../good"), turn_line("Retry on 503", marks=[50])])
+    imported = home.ask("sync", "import", shared)
+    assert [each["file"] for each in imported["skipped"]] == [path.name]
+    assert imported["turns"] == home.ask("status")["turns"] == 1
+    assert found(home, "Retry on") == [("../../good", 0, "stranger")]
+
+
+def test_files_that_cannot_be_exports_are_named_and_the_rest_is_read(home, shared):
+    header = json.dumps({"machine": "m", "written": AT, "digests": [1]}).encode() + b"\n"
+    expected = {
+        write_sealed(shared, zstandard.compress(header + bytes(70 << 20))): "expands to more than",
+        write_sealed(shared, zstandard.compress(header)): "does not hold",
+        write_sealed(shared, zstandard.compress(b"[" * 100_000)): "not a valid export",
+        write_sealed(shared, b"plain text"): "not a valid export",
+        write_sealed(shared, b"future", version=2): "upgrade backtrail",
+        write_export(shared, [], machine="../x\x1b"): "not a valid export",
+    }
+    (shared / ".syncthing.part.tmp").write_text("another program's")
+    write_export(shared, [session_line(), turn_line("Retry on 503")])
+    imported = home.ask("sync", "import", shared)
+    problems = {shared / each["file"]: each["problem"] for each in imported["skipped"]}
+    assert problems.keys() == expected.keys()
+    assert all(words in problems[path] for path, words in expected.items())
+    assert imported["turns"] == 1
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (["import", "missing"], "is not a folder"),
+        (["export"], "needs a folder"),
+        (["import", ".", "--project", "."], "takes no --project"),
+        (["export", "out", "--project", "typo"], "no session has worked in"),
+        (["export", "out", "--project", ""], "is empty"),
+    ],
+)
+def test_a_wrong_call_says_why_and_writes_nothing(home, call, words):
+    Chat(home).ask("Retry on 503").save()
+    ran = home.run("sync", *call)
+    assert ran.exit_code == 2
+    assert words in ran.stderr
+    assert not list(home.project.iterdir())
