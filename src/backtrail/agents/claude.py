@@ -25,7 +25,8 @@ def read_notes(log: Log) -> Iterable[Event]:
 
 
 EVENTS = USUAL_EVENTS | {
-    "PostToolUse:Read|Bash|Edit|MultiEdit|Write": "post-tool",
+    "PreToolUse:Bash|Edit|MultiEdit|Write": "pre-tool",
+    "PostToolUse:Read|Bash": "post-tool",
     "PostToolUseFailure:Bash": "post-tool",
 }
 

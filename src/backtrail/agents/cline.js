@@ -21,9 +21,17 @@ export default {
 
   hooks: {
     async beforeRun({ snapshot }) {
-      const opening = !begun && tell("session-start", snapshot, { source: "startup" });
+      const source = snapshot.messages.some(({ role }) => role === "assistant") ? "resume" : "startup";
+      const opening = !begun && (await tell("session-start", snapshot, { source }));
       begun = true;
-      return context([await opening]);
+      const said = snapshot.messages.findLast(({ role }) => role === "user")?.content ?? [];
+      const prompt = joined(said.map((part) => part.text)).replace(/<\/?user_input[^>]*>/g, "");
+      return context([opening, await tell("prompt", snapshot, { prompt })]);
+    },
+
+    async beforeTool({ snapshot, toolCall: { toolName }, input }) {
+      if (!/^(run_commands|editor|apply_patch)$/.test(toolName)) return;
+      return context([await tell("pre-tool", snapshot, { tool_name: toolName, tool_input: input })]);
     },
 
     async afterTool({ snapshot, toolCall, input, result }) {

@@ -13,7 +13,7 @@ from backtrail.wiring import RULES, USUAL_EVENTS, Wire, Wiring, hooks, server, s
 HOME = "${CODEX_HOME:-~/.codex}"
 MEMORIES = ("MEMORY.md", "memory_summary.md", "raw_memories.md", "extensions/*/notes/*.md")
 MCP = server(f"{HOME}/config.toml", "mcp_servers")
-EVENTS = USUAL_EVENTS | {"PostToolUse:Bash|Edit|Write": "post-tool"}
+EVENTS = USUAL_EVENTS | {"PreToolUse:Bash|Edit|Write": "pre-tool", "PostToolUse:Bash": "post-tool"}
 APPROVAL = "Codex runs a hook only after you approve it: start `codex`, type /hooks, and trust backtrail's."
 
 

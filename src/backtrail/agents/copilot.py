@@ -14,6 +14,7 @@ STATE = f"{HOME}/session-state"
 EVENTS = {
     "sessionStart": "session-start",
     "userPromptSubmitted": "prompt",
+    "preToolUse": "pre-tool",
     "postToolUse": "post-tool",
     "preCompact": "pre-compact",
     "agentStop": "stop",

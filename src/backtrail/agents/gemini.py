@@ -115,11 +115,11 @@ def _logged_paths(messages: list[Record]) -> Iterator[str]:
 
 
 SETTINGS = f"{HOME}/.gemini/settings.json"
+# Context from BeforeTool is dropped, and PreCompress fires before every request to the model.
 EVENTS = {
     "SessionStart": "session-start",
     "BeforeAgent": "prompt",
     "AfterTool:read_file|read_many_files|run_shell_command|replace|write_file": "post-tool",
-    "PreCompress": "pre-compact",
     "AfterAgent": "stop",
 }
 

@@ -3,6 +3,7 @@ export default function (pi) {
     hook("pi", event, { session_id: ctx.sessionManager.getSessionId(), cwd: ctx.cwd, ...more });
   // How the session began, until the first event whose reply can reach the model.
   let pending = null;
+  const held = new Map(); // what was said before a call, until there is a result to carry it
 
   const start = (ctx) => {
     const source = pending;
@@ -23,10 +24,16 @@ export default function (pi) {
     if (content) return { message: { customType: "backtrail", content, display: false } };
   });
 
-  pi.on("tool_result", async ({ toolName, input, content, isError }, ctx) => {
+  pi.on("tool_call", async ({ toolName, toolCallId, input }, ctx) => {
+    if (!/^(bash|edit|write)$/.test(toolName)) return;
+    held.set(toolCallId, await tell("pre-tool", ctx, { tool_name: toolName, tool_input: input }));
+  });
+
+  pi.on("tool_result", async ({ toolName, toolCallId, input, content, isError }, ctx) => {
     const output = joined(content.map((block) => block.text));
     const call = { tool_name: toolName, tool_input: input, [isError ? "error" : "tool_response"]: output };
-    const text = joined([await start(ctx), await tell("post-tool", ctx, call)]);
+    const text = joined([await start(ctx), held.get(toolCallId), await tell("post-tool", ctx, call)]);
+    held.delete(toolCallId);
     if (text) return { content: [...content, { type: "text", text }] };
   });
 

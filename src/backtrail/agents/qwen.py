@@ -6,6 +6,7 @@ from backtrail.wiring import USUAL_EVENTS, Wiring, hooks, server, skill
 
 PROJECTS = "${QWEN_RUNTIME_DIR:-${QWEN_HOME:-~/.qwen}}/projects"
 SETTINGS = "${QWEN_HOME:-~/.qwen}/settings.json"
+# Context from PreToolUse is dropped.
 EVENTS = USUAL_EVENTS | {
     "PostToolUse:read_file|run_shell_command|edit|write_file": "post-tool",
     "PostToolUseFailure:run_shell_command": "post-tool",

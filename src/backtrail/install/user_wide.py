@@ -1,5 +1,6 @@
 """`install` and `uninstall`: all of an agent's wiring or none of it, and no agent in another's way."""
 
+import contextlib
 import os
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -25,7 +26,11 @@ class Work(NamedTuple):
 
 
 def known_agents() -> list[Agent]:
-    return [agents.load(module) for module in agents.registry().values()]
+    known = []
+    for module in agents.registry().values():
+        with contextlib.suppress(Exception):  # another package's module can fail in any way; `doctor` names it
+            known.append(agents.load(module))
+    return known
 
 
 def install(machine: Machine, names: Sequence[str], *, hooks: bool = True, dry_run: bool = False) -> Report:
