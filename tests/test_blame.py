@@ -9,6 +9,7 @@ from backtrail.history import History
 from backtrail.query.lines.authors import authors
 from backtrail.query.targets import locate
 from backtrail.query.turns import Turns
+from support.chat import Chat
 from support.secrets import fill
 from support.work import BY_HAND, CART, TAX, Work
 
@@ -270,6 +271,13 @@ def test_lines_that_cannot_exist_get_one_clear_line(home, work, command, target,
     code, out, error = home.run(command, target)
     assert (code, out, error.count("\n")) == (2, "", 1)
     assert words in error
+
+
+def test_a_session_that_named_the_file_discussed_it(home, work):
+    named = work.agent("Should Cart.py know about tax?").say("No.").save()
+    work.agent("Are test_cart.py and legacy/cart.py still used?").say("No.").save()
+    Chat(home, cwd=home.path / "other").ask("Explain cart.py").say("It sums.").save()
+    assert [each["session"] for each in home.ask("blame", "cart.py")["discussed"]] == [named.id]
 
 
 def test_an_empty_file_has_no_ranges(home, work):

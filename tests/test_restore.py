@@ -30,6 +30,13 @@ def test_a_deleted_file_is_rebuilt_from_its_edits(home, work):
     assert work.text("cart.py") == CART.replace("places=2", "places=4") + TAX + BY_HAND
 
 
+@pytest.mark.usefixtures("work")
+def test_a_file_that_someone_else_deleted_comes_back_as_the_agent_left_it(home):
+    (home.project / "cart.py").unlink()
+    found = home.ask("restore", "cart.py")
+    assert (found["removed"], found["text"]) == (False, CART + TAX)
+
+
 def test_a_file_that_was_written_over_comes_back_whole(home, work):
     work.agent("Start again").write("cart.py", BY_HAND).save()
     found = home.ask("restore", "cart.py")

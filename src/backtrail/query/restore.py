@@ -1,5 +1,6 @@
 """Text that an agent replaced or deleted."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -25,6 +26,7 @@ class Restored(NamedTuple):
     file: str
     citation: Citation
     whole: bool  # the file as its recorded edits had left it, before it was deleted or written over
+    removed: bool  # by that turn; if not, the file is gone without a record, and this is how the turn left it
     pieces: list[Piece]
     text: str  # the pieces, one after another
     masked: list[str]  # the kinds of secret for which the text has only a mask
@@ -38,7 +40,9 @@ def restore(
     target, turns = one_file(db, machine, path), Turns(db)
     if target.is_folder:
         raise BacktrailError(f"{path} is a folder; name a file in it")
-    losses = _losses(turns, target)
+    losses, last, left = _replay(turns, target)
+    if left and at is None and span is None and not os.path.lexists(target.name):
+        return Restored(target.name, turns.cite(last), True, False, [Piece(left, 1)], left, kinds_in(left), [])
     heads = [head for head in losses if losses[head].pieces]
     head = _turn(db, at) if at else next(reversed(losses), None)
     if head is None:
@@ -55,7 +59,7 @@ def restore(
         pieces = [pieces[span - 1]]
     text = "\n".join(piece.text for piece in pieces)
     earlier = [turns.cite(each).reference for each in heads[: heads.index(head)][: -MOST_EARLIER - 1 : -1]]
-    return Restored(target.name, turns.cite(head), whole, pieces, text, kinds_in(text), earlier)
+    return Restored(target.name, turns.cite(head), whole, True, pieces, text, kinds_in(text), earlier)
 
 
 class _Loss(NamedTuple):
@@ -70,10 +74,11 @@ def _turn(db: sqlite3.Connection, reference: str) -> int:
     return find_turn(db, session, number)
 
 
-def _losses(turns: Turns, target: Target) -> dict[int, _Loss]:
-    """What each turn removed, oldest first. The file is replayed, because a deletion rarely logs what it deleted."""
+def _replay(turns: Turns, target: Target) -> tuple[dict[int, _Loss], int, str | None]:
+    """What each turn removed, oldest first; the last turn; and the text that it left. Deletions rarely log theirs."""
     losses: dict[int, _Loss] = {}
     text: str | None = None  # while it is known
+    head = 0
     for head, act in _changes(turns, target):
         parts, before = list(hunks(act.touch.diff)), text
         pieces = [piece for hunk in parts for piece in _removed(hunk)]
@@ -86,7 +91,7 @@ def _losses(turns: Turns, target: Target) -> dict[int, _Loss]:
             text = _applied(text, parts) if parts and text is not None else None
             if pieces and not (loss := losses.setdefault(head, _Loss(False, []))).whole:
                 loss.pieces.extend(pieces)
-    return losses
+    return losses, head, text
 
 
 def _changes(turns: Turns, target: Target) -> Iterator[tuple[int, Act]]:

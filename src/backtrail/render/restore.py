@@ -7,7 +7,9 @@ from backtrail.render.text import Page, count, when
 def restore_notes(found: Restored, page: Page) -> Iterator[str]:
     """What the text is. These go beside it, not into it."""
     name, turn = page.path(found.file), f"{found.citation.reference} ({when(found.citation.at)})"
-    if found.whole:
+    if not found.removed:
+        yield f"No turn deleted {name}. This is all of it as {turn} left it."
+    elif found.whole:
         yield f"All of {name} before {turn}, as its recorded edits had left it."
     else:
         lines = ", ".join(str(piece.line) for piece in found.pieces if piece.line)

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from backtrail.model import Turn
 from backtrail.query import reasons
 from backtrail.query.lines.authors import authors
+from backtrail.query.lines.discussions import discussions
 from backtrail.query.lines.files import Named
 from backtrail.query.lines.tracing import Confidence
-from backtrail.query.targets import Target
 from backtrail.query.turns import Citation, Turns
 from backtrail.store.questions import Questions
 
@@ -31,7 +31,7 @@ class Blame(NamedTuple):
     end: int
     attributed: int  # how many of those lines are in a range
     ranges: list[Range]
-    discussed: list[Citation]  # of the newest sessions that read the file or had a change refused, but changed nothing
+    discussed: list[Citation]  # of the newest sessions that read or named the file, and changed nothing in it
     discussions: int
 
 
@@ -63,12 +63,6 @@ def blame(db: sqlite3.Connection, named: Named, *, limit: int = 5) -> Blame:
         Range(start, end, confidence, source, edit.turn != head, *described(head))
         for start, end, confidence, source, head, edit in written
     ]
-    talks = _discussions(db, target)
+    talks = discussions(db, machine, target)
     attributed = sum(each.end - each.start + 1 for each in ranges)
     return Blame(target.name, first, last, attributed, ranges, [cite(head) for head in talks[:limit]], len(talks))
-
-
-def _discussions(db: sqlite3.Connection, target: Target) -> list[int]:
-    sql = f"""SELECT head, max(coalesce(at, 0)) AS latest FROM touch JOIN place USING (turn) WHERE {target.sql()}
-              GROUP BY session HAVING NOT sum(changed) ORDER BY latest DESC, head"""
-    return [head for head, _ in db.execute(sql)]
