@@ -41,8 +41,8 @@ DERIVED_DAMAGE = {
     "dropped ledger": lambda home: sql(home, "DROP TABLE watched_path"),
     "dropped list": lambda home: sql(home, "DROP TABLE derived"),
     "emptied list": lambda home: sql(home, "DELETE FROM derived"),
-    "emptied table": lambda home: sql(home, "DELETE FROM place"),
     "garbled pages": lambda home: garble_roots(home, "place", "touch", "folded"),
+    "garbled row": lambda home: sql(home, "UPDATE folded SET text = CAST(text || x'ff' AS BLOB)"),
     "garbled full text": lambda home: garble_roots(home, "words_data"),
     "garbled segments": lambda home: sql(home, "UPDATE words_data SET block = x'ffffffffffffffff' WHERE id > 1"),
     "dropped segments": lambda home: sql(home, "DROP TABLE words_data"),
@@ -54,10 +54,9 @@ def test_derived_data_is_rebuilt_with_a_notice_and_the_command_answers(home, ask
     delete_logs(home)
     home.run("index")
     DERIVED_DAMAGE[damage](home)
-    ran = home.run("purge", "--cache") if damage == "emptied table" else home.run("search", "turn")
-    if damage != "emptied table":  # which looks like an archive with less in it
-        assert "has been rebuilt" in ran.stderr
-        assert "session-" in ran.stdout
+    ran = home.run("search", "turn")
+    assert "has been rebuilt" in ran.stderr
+    assert "session-" in ran.stdout
     assert (ran.exit_code, questions(home), set_aside(home)) == (0, asked, [])
     assert home.ask("doctor", "--deep")["deep"]["ok"]
 

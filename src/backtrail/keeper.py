@@ -26,7 +26,7 @@ class Keeper:
         self.share_read: float | None = None  # during a long refresh
         self.reading = threading.Lock()  # recovery reads the file itself, which would drop a query's locks on it
         self.mending = False
-        self.suspected = False  # a query has failed in a way that damage could explain
+        self.symptom: Exception | None = None  # a query's failure that damage could explain
         self.trusted_until = 0.0
         self.news: str | None = None  # of damage, until an answer has carried it
         # A daemon, so that the server ends with its client; indexing is safe to cut short.
@@ -50,7 +50,7 @@ class Keeper:
         except Exception as error:
             if not self._suspects(error):
                 raise
-            self.suspected = True
+            self.symptom = error
             self._refresh()
             if not self._suspects(error):
                 raise
@@ -87,28 +87,28 @@ class Keeper:
         return may_be_damage(error) and time.monotonic() > self.trusted_until
 
     def _update(self) -> None:
-        if self.suspected:
-            self.suspected = False
-            self._mend()
+        if symptom := self.symptom:
+            self.symptom = None
+            self._mend(symptom)
         try:
             self._read_logs()
         except Exception as error:
             if not self._suspects(error):
                 raise
-            self._mend()
+            self._mend(error)
             self._read_logs()
 
     def _read_logs(self) -> None:
         with History(self.machine) as history:
             history.refresh(progress=self._note)
 
-    def _mend(self) -> None:
+    def _mend(self, symptom: Exception) -> None:
         from backtrail.ingest.recovery import recover
 
         self.mending = True
         try:
             with self.reading:
-                recovery = recover(self.machine)
+                recovery = recover(self.machine, symptom)
         finally:
             self.mending = False
         if recovery:

@@ -77,7 +77,7 @@ def _run(run: Command, app: App) -> int:
         from backtrail.cli.mending import mend
 
         # If SQLite complained of an archive that proves sound, another process has mended it meanwhile.
-        if not mend(app) and not isinstance(error, sqlite3.Error):
+        if not mend(app, error) and not isinstance(error, sqlite3.Error):
             raise
     return run(app.args, app) or 0
 
@@ -108,5 +108,11 @@ def _explain(error: Exception) -> str:
     if isinstance(error, UnicodeError):
         return "an argument is not valid text; type it again"
     if isinstance(error, sqlite3.Error):
-        return f"the archive could not be used: {error}; check the space and permissions of BACKTRAIL_HOME"
+        from backtrail.store.damage import may_be_damage
+
+        rebuild, look = (
+            "`backtrail purge --cache` rebuilds its index",
+            "check the space and permissions of BACKTRAIL_HOME",
+        )
+        return f"the archive could not be used: {str(error)[:200]}; {rebuild if may_be_damage(error) else look}"
     return str(error)

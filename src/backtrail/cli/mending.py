@@ -2,9 +2,9 @@ from backtrail.cli.app import App
 from backtrail.ingest.recovery import recover
 
 
-def mend(app: App) -> bool:
+def mend(app: App, symptom: Exception | None = None) -> bool:
     """Examine the archive, and if it is damaged, mend it and say so."""
     app.close()
-    if recovery := recover(app.machine):
+    if recovery := recover(app.machine, symptom):
         app.notice(f"backtrail: {recovery.notice()}")
     return bool(recovery)

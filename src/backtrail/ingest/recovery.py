@@ -11,7 +11,7 @@ from backtrail.ingest import derived, salvage
 from backtrail.ingest.remasking import remask
 from backtrail.machine import Machine
 from backtrail.store import files
-from backtrail.store.damage import is_unwritable, may_be_damage
+from backtrail.store.damage import is_garbled_text, is_unwritable, may_be_damage
 from backtrail.store.database import ARCHIVE, WriterLock, code_of, open_as_it_is, private_file
 from backtrail.store.migrations import MIGRATIONS
 from backtrail.store.versions import checked_format, draft, durable_columns, lay_out, publish, tables_of
@@ -36,7 +36,7 @@ class Recovery(NamedTuple):
         )
 
 
-def recover(machine: Machine) -> Recovery | None:
+def recover(machine: Machine, symptom: Exception | None = None) -> Recovery | None:
     """Mend the archive, or return None if it is sound. This process must have no connection to it."""
     folder = machine.store
     path = os.path.join(folder, ARCHIVE)
@@ -44,7 +44,7 @@ def recover(machine: Machine) -> Recovery | None:
         return None
     with WriterLock(folder):
         version, damaged, sound = _examine(folder)
-        if sound:
+        if sound and not is_garbled_text(symptom):
             return None
         found = Recovery()
         with draft(folder) as new:

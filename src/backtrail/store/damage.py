@@ -16,6 +16,11 @@ def may_be_damage(error: Exception) -> bool:
     return not isinstance(error, elsewhere) and code_of(error) in (0, *UNREADABLE, *SYMPTOMS)
 
 
+def is_garbled_text(error: Exception | None) -> bool:
+    """Whether a row held text that is not UTF-8, which is damage that SQLite's own checks pass over."""
+    return isinstance(error, sqlite3.OperationalError) and not code_of(error)
+
+
 def is_unwritable(error: Exception) -> bool:
     """Whether the disk is full or read-only, which still leaves the archive to be read."""
     if isinstance(error, OSError):
