@@ -95,6 +95,14 @@ def test_a_shared_skill_goes_with_its_last_user(home):
     assert not (home.path / ".agents").exists()
 
 
+def test_a_skill_that_the_user_tuned_is_kept_and_stops_nothing(home):
+    home.run("install", "codex")
+    skill = home.write(".agents/skills/backtrail/SKILL.md", "Mine")
+    assert "gemini" in wired(home.ask("install", "gemini"))
+    assert home.run("uninstall", "--auto").exit_code == 0
+    assert skill.read_text() == "Mine"
+
+
 @pytest.mark.parametrize("record_lost", [False, True])
 def test_a_moved_installation_replaces_its_hooks(home, monkeypatch, record_lost):
     home.run("install", "claude")

@@ -21,12 +21,17 @@ def test_a_camel_case_payload_gets_a_top_level_reply_once(home, spell):
 
 
 @pytest.mark.parametrize(
-    "response", [{"llmContent": f"Output: {ERROR}", "returnDisplay": ERROR}, {"llmContent": ERROR}]
+    "ending",
+    [
+        {"error": f"Command: pytest\nOutput: {ERROR}\nExit Code: 1"},
+        {"tool_response": {"llmContent": f"Output: {ERROR}", "returnDisplay": ERROR}},
+        {"tool_response": {"llmContent": ERROR}},
+    ],
 )
-def test_an_error_is_found_in_what_was_shown_and_the_reply_names_the_agents_event(home, work, response):
+def test_an_error_is_found_in_what_was_shown_and_the_reply_names_the_agents_event(home, work, ending):
     past = work.agent("Get the tests to pass again")
     past.shell("pytest", ERROR, 1).shell("pip install pyyaml").shell("pytest", "3 passed").save()
     home.run("index")
-    call = {"tool_name": "run_shell_command", "tool_input": {"command": "pytest"}, "tool_response": response}
+    call = {"tool_name": "run_shell_command", "tool_input": {"command": "pytest"}, **ending}
     reply = sent(home, "gemini", {"session_id": "new", "hook_event_name": "AfterTool", **call})["hookSpecificOutput"]
     assert (reply["hookEventName"], "pip install pyyaml" in reply["additionalContext"]) == ("AfterTool", True)

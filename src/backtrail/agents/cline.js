@@ -17,6 +17,7 @@ export default {
 
   setup(_, given) {
     place = given ?? {};
+    begun = false;
   },
 
   hooks: {

@@ -44,7 +44,12 @@ class Payload:
         # Some agents never say, and then only the output can tell.
         self.failed = bool(_text(sent, "error") or details.get("error") or details.get("resultType") == "failure")
         shown = _text(details, "returnDisplay") or _text(details, "llmContent") or _text(details, "textResultForLlm")
-        printed = (_text(sent, "error"), shown, *(_text(details, key) for key in ("stdout", "stderr", "output")))
+        # A failure may come as a labelled report, where the label would be taken for a part of the error.
+        printed = (
+            _text(sent, "error").replace("\nOutput: ", "\n", 1),
+            shown,
+            *(_text(details, key) for key in ("stdout", "stderr", "output")),
+        )
         self.output = "" if sent.get("is_interrupt") else "\n".join(filter(None, printed))
         self.replaced = _text(details, "originalFile")  # the file's text before an edit
 

@@ -128,12 +128,17 @@ class Plan:
         with self._editing(target) as (draft, entry):
             state = draft.config.state(target.edit, entry.memory)
             draft.config.notes.pop("unrecorded", None)
-            draft.config.add(target.edit, entry.memory)
+            # A skill is prose that people tune, and their version serves as well as ours.
+            written = entry.memory.get("written")
+            if not (tuned := target.feature == "skill" and written and draft.config.text not in ("", written)):
+                draft.config.add(target.edit, entry.memory)
             entry.users = sorted({*entry.users, target.user})
             entry.feature, entry.declared = target.feature, target.declared
             entry.command, entry.environment = target.start
             draft.file.entries[_name(target.edit)] = entry
             self._record.files[os.path.realpath(target.path)] = draft.file
+            if tuned:
+                return target.outcome(state, "kept")
             action: Action = "added" if state == "absent" else "updated" if state == "outdated" else "unchanged"
             return target.outcome("present", self._shared(target, action), _others(entry, target))
 
