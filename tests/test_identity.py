@@ -62,9 +62,9 @@ def test_a_rename_that_failed_or_was_undone_takes_nothing_away(home):
 def test_history_follows_a_renamed_folder(home):
     chat = worked(home, "first", "old/deep/a.py").ask("move").shell("mv old new")
     chat.ask("later").write("new/b.py", "b").save()
-    assert asked(home, "new/deep/a.py") == ["first"]
+    assert asked(home, "new/deep/a.py") == ["first", "move"]
     assert asked(home, "new/b.py") == ["later"]
-    assert asked(home, "new") == ["first", "later"]
+    assert sorted(asked(home, "new")) == ["first", "later", "move"]
 
 
 def test_history_follows_renames_that_only_git_saw(home):

@@ -168,7 +168,21 @@ def _placements(run: Run, *, folders_too: bool) -> list[tuple[str, str]]:
 
 
 def _mv(run: Run) -> list[Touch]:
-    return [Touch("rename", target, source=source) for source, target in _placements(run, folders_too=True)]
+    placed = _placements(run, folders_too=True) or _renamed_folder(run)
+    return [Touch("rename", target, source=source) for source, target in placed]
+
+
+def _renamed_folder(run: Run) -> list[tuple[str, str]]:
+    """`mv old new`, where neither looks like a file. `mv old lib/` more likely moves it into a folder."""
+    options, names = split(run.arguments)
+    if len(names) != 2 or options.keys() - {"f", "v", "T"}:
+        return []
+    source, target = (name.rstrip("/") for name in names)
+    if looks_like_file(source) or looks_like_file(target) or paths.name_of(source) in ("", ".", "..", "~"):
+        return []
+    into = target != names[1] and source == names[0]
+    into = into or paths.name_of(target) in ("", ".", "..", "~") or run.place.is_folder(target)
+    return [(source, f"{target}/{paths.name_of(source)}" if into else target)]
 
 
 def _cp(run: Run) -> list[Touch]:

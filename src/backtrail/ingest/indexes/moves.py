@@ -1,11 +1,10 @@
 """The files and folders that turns renamed."""
 
-import re
 import sqlite3
 
 from backtrail.ingest.indexes import Index
-from backtrail.model import CHANGES, TOOK_EFFECT, Tool, Touch, Turn
-from backtrail.paths import is_under, name_of, resolve
+from backtrail.model import CHANGES, TOOK_EFFECT, Turn
+from backtrail.paths import is_under, name_of
 
 SCHEMA = """
 CREATE TABLE move (
@@ -21,7 +20,6 @@ CREATE INDEX move_source ON move (source_name);
 CREATE INDEX move_target ON move (target_name)
 """
 LOOK_AHEAD = 500  # changes
-PLAIN_MOVE = r"(?:^|&& |; |\n)(?:git )?mv ([\w./][\w./@+-]*) ([\w./][\w./@+-]*)(?= &&|;|\n|$)"
 
 Move = tuple[str, str, int, bool, str, str]
 
@@ -30,7 +28,7 @@ def derive(turn: Turn) -> list[Move]:
     changes = [
         (touch, tool.at or turn.at or 0)
         for tool in turn.tools()
-        for touch in (*_folder_moves(tool, turn.cwd), *tool.touches)
+        for touch in tool.touches
         if touch.op in CHANGES and touch.outcome in TOOK_EFFECT
     ]
     moves = []
@@ -39,17 +37,6 @@ def derive(turn: Turn) -> list[Move]:
             refilled = any(is_under(later.path, touch.source) for later, _ in changes[number : number + LOOK_AHEAD])
             moves.append((touch.source, touch.path, at, refilled, name_of(touch.source), name_of(touch.path)))
     return moves
-
-
-def _folder_moves(tool: Tool, cwd: str) -> list[Touch]:
-    """`mv old new` is no file's touch, since the command does not show what it moved. It still links two names."""
-    if "mv " not in tool.command or tool.outcome != "ok" or "mv: " in tool.output or "fatal: " in tool.output:
-        return []
-    if re.search(r"\b(?:cd|pushd) |<<", tool.command):
-        return []
-    pairs = ([resolve(word, tool.cwd or cwd) for word in pair] for pair in re.findall(PLAIN_MOVE, tool.command))
-    known = {touch.source for touch in tool.touches}
-    return [Touch("rename", target, source=source) for source, target in pairs if source not in known]
 
 
 def insert(db: sqlite3.Connection, turn: int, moves: list[Move]) -> None:
