@@ -97,6 +97,13 @@ class Aside(Struct, gc=False):
     event: Prompt | Answer | Thinking | Call | Result
 
 
+class Relayed(Struct, gc=False):
+    """An event of a sub-agent's own session, copied among its parent's records. Where both are read it counts once."""
+
+    agent: str  # tells apart those that run at one time
+    event: "Event"
+
+
 class Problem(Struct, gc=False):
     """Something that could not be read. It is counted, and reading goes on."""
 
@@ -104,4 +111,4 @@ class Problem(Struct, gc=False):
     detail: str  # never the log's own text, apart from the name of a record kind
 
 
-Event = Session | Facts | Prompt | Alias | Answer | Thinking | Material | Call | Result | Aside | Problem
+Event = Session | Facts | Prompt | Alias | Answer | Thinking | Material | Call | Result | Aside | Relayed | Problem

@@ -98,12 +98,18 @@ def test_a_damaged_thread_does_not_hide_the_others(home):
     lay_out(home, "zed")
     change(home.path / ".local/share/zed/threads/threads.db", "UPDATE threads SET data = X'0102030405' WHERE id = 'z0'")
     assert len(hits(home, ASKED)) == 1
+    assert home.ask("status")["problems"] == 1
+    change(
+        home.path / ".local/share/zed/threads/threads.db", "UPDATE threads SET updated_at = 'later' WHERE id != 'z0'"
+    )
+    assert home.ask("status")["problems"] == 1
 
 
 @pytest.mark.parametrize(
     ("agent", "place"),
     [
         ("aider", "shop/.aider.chat.history.md"),
+        ("zcode", ".zcode/projects/-work-shop/shelves.jsonl"),
         ("kiro", ".kiro/sessions/cli/k1.jsonl"),
         ("kiro", ".kiro/sessions/w1/sess_2/messages.jsonl"),
         ("vibe", ".vibe/logs/session/session_1/messages.jsonl"),

@@ -201,6 +201,33 @@ def test_a_sub_agent_logged_inline_works_for_the_persons_turn(home):
     assert (hit["question"], hit["subagent"]) == ("Pad the numbers", True)
 
 
+@pytest.mark.parametrize("own_file", ["never", "before", "after", "deleted"])
+def test_a_sub_agents_edit_in_progress_records_counts_once(home, own_file):
+    chat = Chat(home).ask("Pad the numbers")
+    helper = chat.delegate("Pad a.py").edit("a.py", "1", "01").edit("b.py", "2", "02", failed=True).say("Padded.")
+    chat.records[-1:-1] = [
+        {"type": "progress", "sessionId": chat.id, "cwd": chat.cwd}
+        | {"data": {"type": "agent_progress", "agentId": helper.agent_id, "message": record}}
+        for record in helper.records[:-1]
+    ]
+    if own_file in ("before", "deleted"):
+        helper.save()
+    chat.save()
+    home.ask("index")
+    if own_file == "after":
+        helper.save()
+    elif own_file == "deleted":
+        helper.path.unlink()
+    chat.edit("c.py", "3", "03").ask("Thanks").save()
+    assert questions(home, chat) == ["Pad the numbers", "Thanks"]
+    outcomes = {tool["paths"][0][-4:]: tool["outcome"] for tool in turns(home, chat)[0]["tools"] if tool["paths"]}
+    assert outcomes == {"a.py": "ok", "b.py": "failed", "c.py": "ok"}
+    assert len(turns(home, chat)[0]["tools"]) == 4
+    (hit,) = home.ask("why", chat.file("a.py"))["hits"]
+    assert (hit["question"], hit["subagent"]) == ("Pad the numbers", True)
+    assert len(hits(home, "Padded.", "a")) == (own_file != "never")
+
+
 def test_housekeeping_and_api_errors_are_not_speech(home):
     chat = Chat(home).ask("Hello").add("assistant", "Noise: overloaded", isApiErrorMessage=True).say("Hi.").save()
     Chat(home, chat.id, agent_id="a1").ask("Warmup").say("Noise: ready").save()

@@ -47,3 +47,14 @@ def test_a_chat_that_grows_in_place_is_read_again(home):
         db.execute(grow, ['{"type": 1, "text": "And the returns?"}'])
     assert home.ask("recall", "chat-3", 1)["question"] == "And the returns?"
     assert home.ask("status")["turns"] == before + 1
+
+
+def test_a_transcript_read_as_it_grows_keeps_repeated_prompts_apart(home):
+    said = [("user", "Go on"), ("assistant", "One."), ("user", "Go on"), ("assistant", "Two.")] * 2
+    lines = [{"role": role, "message": {"content": [{"type": "text", "text": text}]}} for role, text in said]
+    for count in range(len(lines)):
+        home.write_lines(".cursor/projects/shop/agent-transcripts/c9.jsonl", lines[: count + 1])
+        assert home.ask("status")["turns"] == count // 2 + 1
+    home.ask("index", "--full")
+    assert [home.ask("recall", "c9", number)["answer"] for number in range(4)] == ["One.", "Two."] * 2
+    assert home.ask("status")["turns"] == 4

@@ -1,13 +1,14 @@
 """VS Code Copilot Chat. See docs/formats/copilot-chat.md."""
 
 import os
-from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from backtrail.agents import Agent, Logs
-from backtrail.events import Alias, Event, Prompt, Session
+from backtrail.events import Event, Session
 from backtrail.formats.families.editors import chat_sessions
 from backtrail.formats.families.event_logs.dotted_events import header, read_events
+from backtrail.formats.families.prompt_ids import aliased_by_count
 from backtrail.formats.log import Log
 from backtrail.scout import Scout
 from backtrail.wiring import Wiring, server, skill
@@ -31,23 +32,14 @@ def read_chat(log: Log) -> Iterable[Event]:
     if log.path.endswith(".json") and os.path.isfile(log.path + "l"):
         return ()
     has_transcript = os.path.isfile(f"{log.folder}/../{TRANSCRIPTS}/{log.name}.jsonl")
-    return _aliased(chat_sessions.read(log), log.name) if has_transcript else chat_sessions.read(log)
+    return aliased_by_count(chat_sessions.read(log), lambda _: log.name) if has_transcript else chat_sessions.read(log)
 
 
 def read_transcript(log: Log) -> Iterator[Event]:
+    """A transcript can be indexed before the chat is saved."""
     if not any(os.path.isfile(f"{log.folder}/../../chatSessions/{log.name}.{end}") for end in ("jsonl", "json")):
-        yield Session(log.name, chat_sessions.workspace_folder(log, "../.."))
-        yield from _aliased(read_events(log.records()), log.name)
-
-
-def _aliased(events: Iterable[Event], session: str) -> Iterator[Event]:
-    """A transcript can be indexed before the chat is saved, and the two share neither ids nor times."""
-    said: Counter[str] = Counter()
-    for event in events:
-        yield event
-        if isinstance(event, Prompt):
-            said[event.text] += 1
-            yield Alias(f"{session}:{said[event.text]}")
+        session = Session(log.name, chat_sessions.workspace_folder(log, "../.."))
+        yield from aliased_by_count(chain([session], read_events(log.records())), lambda _: log.name)
 
 
 AGENT = Agent(

@@ -37,7 +37,8 @@ def read_transcript(log: Log) -> Iterator[Event]:
     yield Session(log.name, about.get("cwd"), about.get("title"), about.get("createdAtMs"), parent=parent)
     outcomes = _outcomes(store) if store else {}
     folder = about.get("cwd")
-    for number, event in enumerate(known_by_wording(log.name, _transcript(log))):
+    # A store's results are matched by counting from the top.
+    for number, event in enumerate(known_by_wording(log.name, _transcript(log), None if store else log)):
         if type(event) is not Call:
             yield event
             continue

@@ -1,17 +1,21 @@
 """Orca: a SQLite journal of the agents that it hosts, in which an item is logged again at each revision."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
+from urllib.parse import unquote
 
 from backtrail.agents import Agent, Logs
-from backtrail.events import Call, Event, Result, Session, Thinking
+from backtrail.events import Call, Event, Facts, Prompt, Result, Session, Thinking
 from backtrail.formats import diffs
 from backtrail.formats.families.messages.blocks import text_of
 from backtrail.formats.families.messages.typed_parts import AI_SDK
-from backtrail.formats.fields import Data, dig, embedded, objects, string
+from backtrail.formats.fields import Data, dig, embedded, object_of, objects, string
 from backtrail.formats.log import Log
 from backtrail.formats.sqlite import Database, database, read_changed
 from backtrail.model import Touch
+
+HOSTED = re.compile(r"(?!legacy:)\w+:(?P<session>[^:]+):(?P<turn>[^:]+)(?::0)?")
 
 
 def read(log: Log) -> Iterator[Event]:
@@ -23,18 +27,27 @@ def read(log: Log) -> Iterator[Event]:
 def _conversation(db: Database, name: str) -> Iterator[Event]:
     records = db.pairs("SELECT session_id, record_json FROM agent_session_records WHERE session_id = ?", name)
     facts = embedded(records.get(name))
-    yield Session(name, dig(facts, "cwd"), dig(facts, "title"), dig(facts, "createdAt"))
+    yield Session(
+        name, dig(facts, "cwd"), dig(facts, "conversationName") or dig(facts, "title"), dig(facts, "createdAt")
+    )
     items: dict[str, Data] = {}
     sql = """SELECT ts, row_json FROM journal_rows JOIN journal_sessions USING (session_id, epoch)
              WHERE session_id = ? ORDER BY seq"""
     for row in db.rows(sql, name):
-        for item in objects(embedded(row["row_json"])):
+        logged = object_of(row["row_json"])
+        for item in objects(logged.get("mutations") or logged):
             if key := string(item.get("itemId") or item.get("clientMessageId")):
                 known = items.setdefault(key, {"at": row["ts"], "revision": 0})
-                if item.get("revision", 0) >= known["revision"]:
+                if item.get("revision", known["revision"]) >= known["revision"]:
                     known.update(item)
+    echoes = {string(item.get("providerItemId")) for item in items.values()}
     for key, item in items.items():
-        yield from _item(key, item.get("body"), item["at"])
+        for event in () if key in echoes else _item(key, item.get("body"), item["at"]):
+            if type(event) is Prompt and (hosted := HOSTED.fullmatch(string(item.get("providerItemId")) or key)):
+                # With the id that the hosted agent gave it, the turn is a copy of the one in that agent's own log.
+                event.id = unquote(hosted["turn"])
+                yield Facts(forked_from=unquote(hosted["session"]))
+            yield event
 
 
 def _item(key: str, body: object, at: object) -> Iterator[Event]:

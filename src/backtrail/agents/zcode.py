@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from backtrail.agents import Agent, Logs
 from backtrail.events import Event, Facts, Session
-from backtrail.formats.families.messages.blocks import message_events
+from backtrail.formats.families.messages.blocks import appended, message_events
 from backtrail.formats.families.part_stores import read_database, session_rows
 from backtrail.formats.log import Log
 from backtrail.formats.sqlite import database
@@ -15,7 +15,7 @@ def read_lines(log: Log) -> Iterator[Event]:
     for record in log.records():
         yield Session(record.get("sessionId") or log.name, record.get("cwd"))
         yield Facts(model=record.get("model"))
-        yield from message_events(record.get("role"), record.get("content"), record.get("timestamp"))
+        yield from appended(log, record, record.get("timestamp"))
 
 
 def read_task(log: Log) -> Iterator[Event]:

@@ -3,6 +3,8 @@
 import re
 from typing import Any
 
+import msgspec
+
 from backtrail.formats import jsonl
 
 Data = dict[str, Any]
@@ -54,3 +56,14 @@ def object_of(value: object) -> Data:
 def first_record(head: bytes) -> Data:
     """The object on the first line of a file; empty if there is none."""
     return within(embedded(head.lstrip().partition(b"\n")[0]))
+
+
+def decoded(data: bytes | None, shape: type) -> Any:
+    """JSON text as a msgspec Struct, less any fields of the wrong type; None if it is not an object."""
+    try:
+        return msgspec.json.decode(data or b"", type=shape)
+    except (ValueError, RecursionError):
+        try:
+            return jsonl.conform(jsonl.parse(data or b""), shape)
+        except ValueError:
+            return None

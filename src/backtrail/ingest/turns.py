@@ -5,7 +5,20 @@ from typing import Any
 
 from msgspec import Struct, structs
 
-from backtrail.events import Alias, Answer, Aside, Call, Event, Facts, Material, Prompt, Result, Session, Thinking
+from backtrail.events import (
+    Alias,
+    Answer,
+    Aside,
+    Call,
+    Event,
+    Facts,
+    Material,
+    Prompt,
+    Relayed,
+    Result,
+    Session,
+    Thinking,
+)
 from backtrail.formats.log import Checkpoint, Log
 from backtrail.formats.times import instant
 from backtrail.formats.tools import interpret
@@ -70,9 +83,11 @@ class TurnBuilder:
         self.offered: _Draft | None = None  # a slash command that no work has followed yet
         self.current: _Draft | None = None
         self.previous: _Draft | None = None  # held while its calls may still be answered
+        self.delegates: dict[str, TurnBuilder] = {}
         self.handlers: dict[type, Callable[[Any], None]] = {
             Session: self._switch, Facts: self._learn, Prompt: self._ask, Alias: self._alias, Answer: self._say,
             Thinking: self._say, Material: self._attach, Call: self._call, Result: self._answer, Aside: self._aside,
+            Relayed: self._relay,
         }  # fmt: skip
 
     def take(self, event: Event) -> None:
@@ -88,6 +103,10 @@ class TurnBuilder:
             if draft:
                 self._finish(draft)
         self.previous = self.current = self.offered = None
+        for delegate in self.delegates.values():
+            delegate.close()
+            self.contexts = delegate.contexts | self.contexts
+        self.delegates = {}
 
     def _switch(self, event: Session) -> None:
         name = str(event.id)
@@ -196,6 +215,12 @@ class TurnBuilder:
                 self._answer(result)
             case speech:
                 self._say(speech, aside=True)
+
+    def _relay(self, relayed: Relayed) -> None:
+        if not (delegate := self.delegates.get(relayed.agent)):
+            delegate = self.delegates[relayed.agent] = TurnBuilder(self.log, self.agent, self.home, None, self.finished)
+            delegate.catching_up = True  # without its task, a step could not be matched with its original
+        delegate.take(relayed.event)
 
     def _finish(self, draft: _Draft) -> None:
         steps = [self._tool(step) if isinstance(step, _Exchange) else step for step in draft.steps]

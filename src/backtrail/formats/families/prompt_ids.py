@@ -1,25 +1,57 @@
 """Ids for prompts that have none which every copy of their session keeps."""
 
 import zlib
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from hashlib import blake2b
+from typing import Any
 
-from backtrail.events import Event, Prompt
+from backtrail.events import Alias, Event, Prompt, Session
+from backtrail.formats.log import Log
 
 DISTINCTIVE = 40  # characters; shorter prompts, such as "go on", are often repeated
 
 
-def known_by_wording(session: str, events: Iterable[Event]) -> Iterator[Event]:
-    """Name each prompt without an id by its words, so that copies agree even if one has lost its early turns."""
-    seen: Counter[str] = Counter()
-    previous = ""
+class PromptNames:
+    """Names a session's prompts by their words, so that copies agree even if one has lost its early turns."""
+
+    def __init__(self, state: Any = None) -> None:
+        self.previous: str = state[0] if state else ""
+        self.seen: dict[str, int] = dict(state[1]) if state else {}
+
+    def state(self) -> Any:
+        """For a checkpoint. It holds no text."""
+        return [self.previous, dict(self.seen)]
+
+    def of(self, text: str) -> str:
+        words = " ".join(text.split())
+        digest = blake2b(words.encode(errors="replace"), digest_size=6).hexdigest()
+        name = digest if len(words) >= DISTINCTIVE else self.previous + digest
+        self.previous, self.seen[name] = digest, self.seen.get(name, 0) + 1
+        return f"{name}/{self.seen[name]}"
+
+
+def known_by_wording(session: str, events: Iterable[Event], growing: Log | None = None) -> Iterator[Event]:
+    """Name each prompt that has no id. `growing` is a log that can be read again from any prompt's line."""
+    names = PromptNames(growing.state if growing else None)
     for event in events:
         if type(event) is Prompt:
-            words = " ".join(event.text.split())
-            name = words if len(words) >= DISTINCTIVE else f"{previous}\0{words}"
-            seen[name] += 1
-            previous, event.id = words, event.id or f"{session}\0{seen[name]}\0{name}"
+            if growing:
+                growing.checkpoint(names.state())
+            name = names.of(event.text)
+            event.id = event.id or f"{session}/{name}"
         yield event
+
+
+def aliased_by_count(events: Iterable[Event], shared_id: Callable[[str], str | None]) -> Iterator[Event]:
+    """For two whole copies of a session that share neither ids nor times. `shared_id` gives both one name."""
+    session, said = None, dict[str, int]()
+    for event in events:
+        yield event
+        if type(event) is Session:
+            session, said = shared_id(event.id), {}
+        elif type(event) is Prompt and session:
+            said[event.text] = said.get(event.text, 0) + 1
+            yield Alias(f"{session}:{said[event.text]}")
 
 
 def timed_id(at: object, text: str) -> str | None:

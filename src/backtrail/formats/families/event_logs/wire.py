@@ -4,11 +4,12 @@ import hashlib
 import os
 from collections.abc import Iterator
 
-from backtrail.events import Answer, Aside, Call, Event, Facts, Prompt, Result, Session, Thinking
+from backtrail import paths
+from backtrail.events import Alias, Answer, Aside, Call, Event, Facts, Prompt, Result, Session, Thinking
 from backtrail.formats import jsonl
 from backtrail.formats.families.event_logs.streams import folder_above, joined, session_name, unwatched
 from backtrail.formats.families.messages.blocks import blocks_of, text_of, words
-from backtrail.formats.families.prompt_ids import timed_id
+from backtrail.formats.families.prompt_ids import PromptNames, timed_id
 from backtrail.formats.families.wording import Wording
 from backtrail.formats.fields import Data, first_record, objects, string, within
 from backtrail.formats.log import Log
@@ -34,7 +35,8 @@ def read(log: Log) -> Iterator[Event]:
     # A migration leaves the old log, which has the times, and copies its messages without them.
     if (old := string(within(state, "custom").get("kimi_cli_source_path"))) and os.path.isfile(f"{old}/wire.jsonl"):
         records = (record for record in records if "time" in record)
-    yield from joined(_events(log, records, delegated=agent != "main"))
+    original = paths.name_of(paths.resolve(old)) if old else name
+    yield from joined(_events(log, records, original, delegated=agent != "main"))
 
 
 def recognise(head: bytes) -> bool:
@@ -49,13 +51,16 @@ def _hashed_folder(log: Log) -> str | None:
     return digests.get(folder_above(log, 1))
 
 
-def _events(log: Log, records: Iterator[Data], *, delegated: bool) -> Iterator[Event | None]:
+def _events(log: Log, records: Iterator[Data], original: str, *, delegated: bool) -> Iterator[Event | None]:
     streaming: dict[object, Call] = {}
+    names = PromptNames(log.state)
     for record in records:
         kind, message, at = record.get("type"), within(record, "message"), record.get("time") or record.get("timestamp")
         if text := _said(message, delegated=delegated):
-            log.checkpoint()
+            log.checkpoint(names.state())
             yield Prompt(text, at, timed_id(at, text))
+            if "time" not in record:  # of the first generation, or a copy of one that may have been indexed
+                yield Alias(f"{original}/{names.of(text)}")
         elif kind == "context.append_loop_event":
             yield _loop_event(within(record, "event"), at)
         elif kind == "context.append_message":

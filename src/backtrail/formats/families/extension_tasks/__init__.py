@@ -108,7 +108,7 @@ class Task:
         for call, pieces in answers.items():
             name = self.calls.get(call, ("", 0))[0]
             if name in SPEAKING:
-                said += map(_tagged_words, pieces)
+                said += map(tagged_words, pieces)
             elif pieces:
                 yield (result := endings.judge(call, name, pieces))
                 said.append("" if result.outcome == "rejected" else endings.remark(pieces))
@@ -118,7 +118,7 @@ class Task:
         context = "\n".join(loose)
         if not self.session.cwd and (folder := FOLDER.search(context)):
             yield Facts(cwd=folder[1])
-        said += map(_tagged_words, loose)
+        said += map(tagged_words, loose)
         if not any(said) and loose and not answers and object_of(message.get("metadata")).get("userRunSpan") != 0:
             said = [_typed(loose[0])]
         if text := "\n".join(each for each in said if each and not INJECTED.match(each)):
@@ -191,7 +191,7 @@ def _without_header(text: str) -> str:
     return text[header.end() if header else 0 :].strip()
 
 
-def _tagged_words(text: str) -> str:
+def tagged_words(text: str) -> str:
     """Attached files follow the words, and may hold the same tags."""
     if not (opening := SAID.search(text)) or APPENDED.search(f"\n{text[: opening.start()]}"):
         return ""

@@ -45,7 +45,7 @@ def message_events(
 
 
 def appended(
-    log: Log, message: dict[str, Any], at: object, prompt_id: str | None, judge: Judge
+    log: Log, message: dict[str, Any], at: object, prompt_id: str | None = None, judge: Judge | None = None
 ) -> Iterator[Prompt | Answer | Thinking | Call | Result]:
     """The message on the current line of a log that only grows."""
     for number, event in enumerate(message_events(message.get("role"), message.get("content"), at, prompt_id, judge)):

@@ -4,11 +4,9 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
-import msgspec
-
 from backtrail.events import Event, Problem, Session
-from backtrail.formats import jsonl
 from backtrail.formats.families.part_stores.messages import Message, Part, session_events
+from backtrail.formats.fields import decoded
 from backtrail.formats.log import Log
 from backtrail.formats.sqlite import Database, database, read_changed
 from backtrail.scout import Scout
@@ -132,21 +130,11 @@ def _files(folder: str) -> list[Log]:
 
 
 def _assembled(data: bytes, parts: list[bytes], created: object = None, role: str = "") -> Iterator[Message | Problem]:
-    message, decoded = _decoded(data, Message), [_decoded(part, Part) for part in parts]
-    if message is None or None in decoded:
+    message, read = decoded(data, Message), [decoded(part, Part) for part in parts]
+    if message is None or None in read:
         yield DAMAGED
     if message is not None:
         message.role = role or message.role
         message.time.setdefault("created", created)
-        message.content += filter(None, decoded)
+        message.content += filter(None, read)
         yield message
-
-
-def _decoded(data: bytes | None, shape: type) -> Any:
-    try:
-        return msgspec.json.decode(data or b"", type=shape)
-    except (ValueError, RecursionError):
-        try:
-            return jsonl.conform(jsonl.parse(data or b""), shape)
-        except ValueError:
-            return None

@@ -3,18 +3,33 @@
 Records are read in file order: parallel calls branch the chain, so following it would lose results.
 """
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 
-from backtrail.events import Alias, Answer, Aside, Call, Event, Facts, Material, Problem, Prompt, Result, Session
+from backtrail.events import (
+    Alias,
+    Answer,
+    Aside,
+    Call,
+    Event,
+    Facts,
+    Material,
+    Problem,
+    Prompt,
+    Relayed,
+    Result,
+    Session,
+)
 from backtrail.formats import jsonl
 from backtrail.formats.families.messages import blocks
 from backtrail.formats.families.uuid_chains.records import Attachment, Details, Message, Record
+from backtrail.formats.fields import decoded
 from backtrail.formats.injected import inside
 from backtrail.formats.log import Log
 
 BOOKKEEPING = re.compile(
-    r"progress|system|result|mode|tag|pr-link|last-prompt|call-started|declined-call|tools-used|atis-latch"
+    r"system|result|mode|tag|pr-link|last-prompt|call-started|declined-call|tools-used|atis-latch"
     r"|content-replacement|task-summary|speculation-accept|fork-context-ref|saved_hook_context|permission-mode"
     r"|(?:api-request|file-history|agent-|marble-origami).*|.*-(?:state|snapshot)|bridge-session|session-branch"
 )
@@ -77,6 +92,7 @@ class Chain:
         self.warming_up = False
         self.shell_call: str | None = None
         self.plan = ""
+        self.delegates: dict[str, Chain | None] = {}
 
     def events(self, records: Iterable[Record]) -> Iterator[Event]:
         for record in records:
@@ -93,6 +109,9 @@ class Chain:
                         self.cwd, self.branch = record.cwd, record.git_branch
                         yield Facts(cwd=self.cwd or None, branch=self.branch or None)
                     yield from self._assistant(record) if kind == "assistant" else self._user(record)
+            elif kind == "progress":
+                if record.data and record.data.agent_id:
+                    yield from self._progress(record, record.data.agent_id, bytes(record.data.message))
             elif kind in TITLES:
                 yield from self._title(record)
             elif kind == "queue-operation":
@@ -244,6 +263,18 @@ class Chain:
             yield Prompt(text, at, record.uuid)
         for first, last, path in SELECTION.findall(raw):
             yield Material(path=path, locator=f"lines {first}-{last}")
+
+    def _progress(self, record: Record, agent: str, message: bytes) -> Iterator[Event]:
+        """A sub-agent's task, calls and results are repeated here. Its own file has more, but may be gone."""
+        if agent not in self.delegates:
+            own = os.path.join(self.log.folder, self.log.name, "subagents", f"agent-{agent}.jsonl")
+            self.delegates[agent] = None if os.path.isfile(own) else Chain(Log(own))
+        if (delegate := self.delegates[agent]) and (inner := decoded(message, Record)):
+            inner.is_sidechain, inner.agent_id, inner.session_id = True, agent, record.session_id
+            inner.cwd, inner.git_branch = record.cwd, record.git_branch
+            inner.timestamp = inner.timestamp or record.timestamp
+            for event in delegate.events([inner]):
+                yield event if type(event) is Problem else Relayed(agent, event)
 
     def _aside(self, record: Record) -> Iterator[Event]:
         if record.is_meta or record.is_compact_summary or record.is_api_error_message:

@@ -57,6 +57,11 @@ class Attachment(Struct, gc=False, rename="camel"):
     line_end: Any = None
 
 
+class Progress(Struct, gc=False, rename="camel"):
+    agent_id: str | None = None
+    message: Raw = NOTHING  # a record of that sub-agent's
+
+
 class Record(Struct, gc=False, rename="camel"):
     type: str = ""
     uuid: str | None = None
@@ -72,6 +77,7 @@ class Record(Struct, gc=False, rename="camel"):
     tool_use_result: Details | str | list[Any] | None = None
     tool_denial_kind: Any = None
     attachment: Attachment | None = None
+    data: Progress | None = None
     origin: Any = None
     is_sidechain: Any = False
     is_meta: Any = False
