@@ -20,6 +20,7 @@ class Logs(NamedTuple):
     pattern: str
     read: Reader
     # Tells this format by a file's first bytes (64 KB, decompressed), for folders that hold logs of any agent.
+    # For a SQLite store, see `formats.sqlite.having`.
     recognise: Callable[[bytes], bool] | None = None
     # Memories and canvases have variables of their own, so those that relocate sessions leave them be.
     holds_sessions: bool = True

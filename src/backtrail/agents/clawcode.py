@@ -7,7 +7,7 @@ from backtrail.agents import Agent, Logs
 from backtrail.events import Event, Facts, Problem, Prompt, Result, Session
 from backtrail.formats.families.messages import blocks
 from backtrail.formats.families.prompt_ids import known_by_wording
-from backtrail.formats.fields import object_of
+from backtrail.formats.fields import first_record, object_of
 from backtrail.formats.log import Log
 
 SESSIONS = "${CLAW_CONFIG_HOME:-~/.claw}/sessions"
@@ -57,11 +57,16 @@ def _result(block: dict[str, Any]) -> Result:
     return blocks.result_of(block | {"content": output, "is_error": failed})
 
 
+def recognise(head: bytes) -> bool:
+    first = first_record(head)
+    return first.get("type") == "session_meta" and "session_id" in first and "payload" not in first
+
+
 AGENT = Agent(
     "clawcode",
     "Claw Code",
     [
-        Logs(SESSIONS, "**/*.jsonl", read_lines),
+        Logs(SESSIONS, "**/*.jsonl", read_lines, recognise),
         Logs(SESSIONS, "*.json", read_document),
     ],
     resume=("claw", "--resume", "{id}"),

@@ -58,12 +58,16 @@ def recognise(head: bytes) -> bool:
     return all(key in head[:400] for key in (b'"updated_at"', b'"agent"', b'"sessionId"'))
 
 
+def recognise_task(head: bytes) -> bool:
+    return extension_tasks.recognise(head) and not extension_tasks.names_modes(head)
+
+
 AGENT = Agent(
     "cline",
     "Cline",
     [
         Logs(f"${{CLINE_SESSION_DATA_DIR:-{DATA}/sessions}}", "*/*.messages.json", read_session, recognise),
-        Logs(task_folders, extension_tasks.PATTERN, read_task),
+        Logs(task_folders, extension_tasks.PATTERN, read_task, recognise_task),
     ],
     resume=("cline", "--id", "{id}"),
     checked="program",

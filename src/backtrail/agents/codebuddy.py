@@ -10,6 +10,7 @@ from backtrail.events import Alias, Answer, Call, Event, Facts, Problem, Prompt,
 from backtrail.formats.families.messages import blocks
 from backtrail.formats.families.messages.blocks import blocks_of, text_of
 from backtrail.formats.families.messages.responses import as_object, string_at
+from backtrail.formats.fields import first_record
 from backtrail.formats.injected import inside
 from backtrail.formats.log import Log
 from backtrail.scout import Scout
@@ -116,11 +117,16 @@ def _editor_work(content: object, at: object) -> Iterator[Event]:
             yield (Thinking if part.get("type") == "reasoning" else Answer)(text_of(part), at)
 
 
+def recognise(head: bytes) -> bool:
+    first = first_record(head)
+    return first.get("type") == "message" and {"id", "role", "content", "cwd"} <= first.keys()
+
+
 AGENT = Agent(
     "codebuddy",
     "CodeBuddy",
     [
-        Logs(project_folders, "*/*.jsonl", read_items),
+        Logs(project_folders, "*/*.jsonl", read_items, recognise),
         Logs(project_folders, "*/*/subagents/agent-*.jsonl", read_items),
         Logs(editor_folders, "*/*/*/history/*/*/index.json", read_conversation),
         Logs(editor_folders, "*/*/history/*/*/index.json", read_conversation),

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from backtrail.agents import Agent, Logs
 from backtrail.events import Event, Session
+from backtrail.formats.families import session_entries
 from backtrail.formats.families.messages import blocks
 from backtrail.formats.fields import object_of
 from backtrail.formats.log import Log
@@ -26,9 +27,13 @@ def read(log: Log) -> Iterator[Event]:
         yield from blocks.appended(log, object_of(record.get("message", record)), at, str(at) if at else None, JUDGE)
 
 
+def recognise(head: bytes) -> bool:
+    return session_entries.has_header(head) and not session_entries.recognise(head)
+
+
 AGENT = Agent(
     "commandcode",
     "Command Code",
-    [Logs("~/.commandcode/projects", "*/*.jsonl", read)],
+    [Logs("~/.commandcode/projects", "*/*.jsonl", read, recognise)],
     resume=("cmdc" if os.name == "nt" else "cmd", "--resume", "{id}"),
 )

@@ -11,7 +11,7 @@ from backtrail.formats.families.messages.typed_parts import Parts
 from backtrail.formats.families.wording import Wording
 from backtrail.formats.fields import Data, dig, embedded, objects, string
 from backtrail.formats.log import Log
-from backtrail.formats.sqlite import Database, database, read_changed
+from backtrail.formats.sqlite import Database, database, having, read_changed
 from backtrail.scout import Scout
 from backtrail.wiring import Wiring, server, skill
 
@@ -71,7 +71,7 @@ def listed_folders(scout: Scout) -> Iterator[str]:
 AGENT = Agent(
     "crush",
     "Crush",
-    [Logs("<project>", ".crush/crush.db", read), Logs(listed_folders, "crush.db", read)],
+    [Logs("<project>", ".crush/crush.db", read, having("messages.parts")), Logs(listed_folders, "crush.db", read)],
     resume=("crush", "--session", "{id}"),
     checked="source",
     wiring=Wiring(user=[server("${XDG_CONFIG_HOME:-~/.config}/crush/crush.json", "mcp", type="stdio"), skill()]),

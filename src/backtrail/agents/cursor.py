@@ -17,6 +17,7 @@ from backtrail.formats.families.prompt_ids import known_by_wording
 from backtrail.formats.fields import object_of
 from backtrail.formats.injected import spoken
 from backtrail.formats.log import Log
+from backtrail.formats.sqlite import having
 from backtrail.wiring import Wiring, server, skill
 
 HOME = "${CURSOR_CONFIG_DIR:-~/.cursor}"
@@ -142,8 +143,8 @@ AGENT = Agent(
     "Cursor",
     [
         Logs(f"{HOME}/projects", "*/agent-transcripts/**/*.jsonl", read_transcript, recognise),
-        Logs(f"{HOME}/chats", "*/*/store.db", read_store),
-        Logs("<app>/Cursor/User/globalStorage", "state.vscdb", bubbles.read),
+        Logs(f"{HOME}/chats", "*/*/store.db", read_store, having("blobs.data")),
+        Logs("<app>/Cursor/User/globalStorage", "state.vscdb", bubbles.read, having("cursorDiskKV.key")),
     ],
     resume=("cursor-agent", "--resume", "{id}"),
     checked="program",

@@ -9,7 +9,7 @@ from backtrail.formats.families.messages.completions import message_events
 from backtrail.formats.families.wording import Wording
 from backtrail.formats.fields import Data, dig, embedded, objects, string
 from backtrail.formats.log import Log
-from backtrail.formats.sqlite import Database, database, read_changed
+from backtrail.formats.sqlite import Database, database, having, read_changed
 from backtrail.scout import Scout
 from backtrail.wiring import Wiring, server, skill
 
@@ -67,7 +67,7 @@ def store_folders(scout: Scout) -> list[str]:
 AGENT = Agent(
     "devin",
     "Devin CLI",
-    [Logs(store_folders, "*sessions.db", read)],
+    [Logs(store_folders, "*sessions.db", read, having("message_nodes.chat_message"))],
     resume=("devin", "--resume", "{id}"),
     wiring=Wiring(user=[server("${XDG_CONFIG_HOME:-~/.config}/devin/mcp_config.json"), skill()]),
 )

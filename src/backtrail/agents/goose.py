@@ -10,7 +10,7 @@ from backtrail.formats.families.messages.typed_parts import Parts
 from backtrail.formats.families.wording import Wording
 from backtrail.formats.fields import Data, dig, embedded, first_record, objects, utc
 from backtrail.formats.log import Log
-from backtrail.formats.sqlite import Database, database, read_changed
+from backtrail.formats.sqlite import Database, database, having, read_changed
 from backtrail.scout import Scout
 from backtrail.wiring import ARGUMENTS, ENVIRONMENT, PROGRAM, Key, Wire, Wiring, skill
 
@@ -96,7 +96,10 @@ EXTENSION = {
 AGENT = Agent(
     "goose",
     "Goose",
-    [Logs(session_folders, "sessions.db", read_store), Logs(session_folders, "*.jsonl", read_file, recognise)],
+    [
+        Logs(session_folders, "sessions.db", read_store, having("messages.content_json")),
+        Logs(session_folders, "*.jsonl", read_file, recognise),
+    ],
     checked="source",
     resume=("goose", "session", "--resume", "--session-id", "{id}"),
     wiring=Wiring(user=[Wire("mcp", CONFIGS, Key(("extensions", "backtrail"), EXTENSION)), skill()]),

@@ -15,7 +15,7 @@ from backtrail.formats.families.wording import Wording
 from backtrail.formats.fields import Data, first_record, objects, string, within
 from backtrail.formats.injected import spoken
 from backtrail.formats.log import Log
-from backtrail.formats.sqlite import Database, database, read_changed
+from backtrail.formats.sqlite import Database, database, having, read_changed
 from backtrail.wiring import Wiring, server, skill
 
 HOME = "${GROK_HOME:-~/.grok}"
@@ -126,7 +126,7 @@ AGENT = Agent(
     "Grok Build",
     [
         Logs(f"{HOME}/sessions", "*/*/updates.jsonl", read, recognise),
-        Logs(HOME, "grok.db", read_database),
+        Logs(HOME, "grok.db", read_database, having("messages.message_json")),
     ],
     resume=("grok", "--resume", "{id}"),
     checked="source",

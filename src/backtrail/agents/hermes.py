@@ -11,7 +11,7 @@ from backtrail.formats.families.messages.typed_parts import streams
 from backtrail.formats.families.wording import Wording
 from backtrail.formats.fields import Data, dig, embedded, objects
 from backtrail.formats.log import Log
-from backtrail.formats.sqlite import Database, database, read_changed
+from backtrail.formats.sqlite import Database, database, having, read_changed
 from backtrail.scout import Scout
 from backtrail.wiring import Wiring, server, skill
 
@@ -107,7 +107,7 @@ def homes(scout: Scout) -> Iterator[str]:
 AGENT = Agent(
     "hermes",
     "Hermes Agent",
-    [Logs(homes, pattern, read) for pattern in ("state.db", "profiles/*/state.db")],
+    [Logs(homes, pattern, read, having("messages.tool_calls")) for pattern in ("state.db", "profiles/*/state.db")],
     resume=("hermes", "--resume", "{id}"),
     checked="source",
     wiring=Wiring(user=[server(f"{HOME}/config.yaml", "mcp_servers"), skill(f"{HOME}/skills")]),

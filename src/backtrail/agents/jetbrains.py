@@ -91,9 +91,13 @@ def _task(log: Log) -> Iterator[Event]:
     yield from screen.clear()
 
 
+def recognise(head: bytes) -> bool:
+    return head.startswith(b"<") and b'<component name="ChatSessionState' in head
+
+
 AGENT = Agent(
     "jetbrains",
     "JetBrains AI Assistant",
-    [Logs("<app>/JetBrains", "*/workspace/*.xml", read, gives_turns=False)],
+    [Logs("<app>/JetBrains", "*/workspace/*.xml", read, recognise, gives_turns=False)],
     wiring=Wiring(user=[server("~/.ai/mcp/mcp.json")]),
 )

@@ -11,9 +11,9 @@ from backtrail.formats import jsonl
 from backtrail.formats.families.messages.blocks import text_of, words
 from backtrail.formats.families.messages.typed_parts import Parts, streams
 from backtrail.formats.families.wording import Wording
-from backtrail.formats.fields import Data, dig, first_record, objects, string
+from backtrail.formats.fields import Data, dig, first_record, objects, string, within
 from backtrail.formats.log import Log
-from backtrail.formats.sqlite import Database, database, read_changed
+from backtrail.formats.sqlite import Database, database, having, read_changed
 from backtrail.formats.times import instant
 from backtrail.scout import Scout
 from backtrail.wiring import Wiring, server, skill
@@ -133,13 +133,18 @@ def store_folders(scout: Scout) -> list[str]:
     return scout.expand(own.get(scout.machine.platform, "${XDG_DATA_HOME:-~/.local/share}") + "/kiro-cli")
 
 
+def recognise_editor(head: bytes) -> bool:
+    record = first_record(head)
+    return record.keys() == {"id", "timestamp", "payload"} and "type" in within(record, "payload")
+
+
 AGENT = Agent(
     "kiro",
     "Kiro",
     [
         Logs(f"{HOME}/sessions", "cli/*.jsonl", read_terminal, recognise_terminal),
-        Logs(f"{HOME}/sessions", "*/sess_*/messages.jsonl", read_editor),
-        Logs(store_folders, "data.sqlite3", read_store),
+        Logs(f"{HOME}/sessions", "*/sess_*/messages.jsonl", read_editor, recognise_editor),
+        Logs(store_folders, "data.sqlite3", read_store, having("conversations_v2.value")),
     ],
     resume=("kiro-cli", "chat", "--resume-id", "{id}"),
     wiring=Wiring(user=[server(f"{HOME}/settings/mcp.json"), skill(f"{HOME}/skills")]),

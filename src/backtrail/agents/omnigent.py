@@ -9,7 +9,7 @@ from backtrail.formats import jsonl
 from backtrail.formats.families.messages import responses
 from backtrail.formats.injected import spoken
 from backtrail.formats.log import Log
-from backtrail.formats.sqlite import database, read_changed
+from backtrail.formats.sqlite import database, having, read_changed
 
 KINDS = {1: "message", 2: "function_call", 3: "function_call_output"}  # early releases stored the names
 METADATA = "omnigent_conversation_metadata"
@@ -64,6 +64,6 @@ def _name(key: object) -> str:
 AGENT = Agent(
     "omnigent",
     "Omnigent",
-    [Logs("${OMNIGENT_DATA_DIR:-~/.omnigent}", "chat.db", read)],
+    [Logs("${OMNIGENT_DATA_DIR:-~/.omnigent}", "chat.db", read, having("omnigent_conversation_metadata.id"))],
     gives="edits",
 )

@@ -8,7 +8,7 @@ from backtrail.formats.families import session_entries
 from backtrail.formats.families.messages.responses import as_object
 from backtrail.formats.families.session_entries import channels
 from backtrail.formats.log import Log
-from backtrail.formats.sqlite import database, read_changed
+from backtrail.formats.sqlite import database, having, read_changed
 from backtrail.scout import Scout
 from backtrail.wiring import Wiring, server, skill
 
@@ -40,7 +40,7 @@ AGENT = Agent(
     "openclaw",
     "OpenClaw",
     [
-        Logs(agent_folders, "*/agent/openclaw-agent.sqlite", read_database),
+        Logs(agent_folders, "*/agent/openclaw-agent.sqlite", read_database, having("transcript_events.event_json")),
         *(Logs(agent_folders, pattern, channels.read) for pattern in channels.PATTERNS),
     ],
     wiring=Wiring(user=[server(f"{HOME}/openclaw.json", "mcp", "servers"), skill()]),

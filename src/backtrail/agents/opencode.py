@@ -1,18 +1,33 @@
 """opencode. See docs/formats/opencode.md."""
 
+import re
 from functools import partial
 
 from backtrail.agents import Agent, Logs
 from backtrail.formats.families.part_stores import TREE, database_folders, read_database, read_tree
+from backtrail.formats.sqlite import having
 from backtrail.wiring import LOCAL_SERVER, Key, Wire, Wiring, plugin, skill
 
 DATA = "${XDG_DATA_HOME:-~/.local/share}/opencode"
 CONFIG = "${XDG_CONFIG_HOME:-~/.config}/opencode"
 
+
+def recognise_tree(head: bytes) -> bool:
+    return bool(re.match(rb'\{\s*"id": ?"ses_', head)) and b'"title"' in head
+
+
 AGENT = Agent(
     "opencode",
     "opencode",
-    [Logs(partial(database_folders, DATA, "OPENCODE_DB"), "opencode*.db", read_database), Logs(DATA, TREE, read_tree)],
+    [
+        Logs(
+            partial(database_folders, DATA, "OPENCODE_DB"),
+            "opencode*.db",
+            read_database,
+            having("part.data", "session_message.data"),
+        ),
+        Logs(DATA, TREE, read_tree, recognise_tree),
+    ],
     resume=("opencode", "--session", "{id}"),
     checked="program",
     wiring=Wiring(

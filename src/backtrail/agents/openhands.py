@@ -67,9 +67,13 @@ def _action(event: Data, call: str | None, at: object) -> Iterator[Event]:
         yield Call(call, tool, action, at)
 
 
+def recognise(head: bytes) -> bool:
+    return bool(re.match(rb'\{\s*(?:"id": ?"[^"]+",\s*"agent": ?\{|"workspace": ?\{[^}]*"working_dir")', head))
+
+
 AGENT = Agent(
     "openhands",
     "OpenHands CLI",
-    [Logs(CONVERSATIONS, "*/base_state.json", read)],
+    [Logs(CONVERSATIONS, "*/base_state.json", read, recognise)],
     resume=("openhands", "--resume", "{id}"),
 )

@@ -12,7 +12,7 @@ from backtrail.formats.families.messages.blocks import text_of
 from backtrail.formats.families.messages.typed_parts import AI_SDK
 from backtrail.formats.fields import Data, dig, embedded, object_of, objects, string
 from backtrail.formats.log import Log
-from backtrail.formats.sqlite import Database, database, read_changed
+from backtrail.formats.sqlite import Database, database, having, read_changed
 from backtrail.model import Touch
 
 HOSTED = re.compile(r"(?!legacy:)\w+:(?P<session>[^:]+):(?P<turn>[^:]+)(?::0)?")
@@ -70,4 +70,9 @@ def _item(key: str, body: object, at: object) -> Iterator[Event]:
             yield Call(key, "edit", None, at, touches=[Touch("edit", path, diff)], assumed="unknown")
 
 
-AGENT = Agent("orca", "Orca", [Logs("<app>/orca", "agent-session-journal.db", read)], checked="source")
+AGENT = Agent(
+    "orca",
+    "Orca",
+    [Logs("<app>/orca", "agent-session-journal.db", read, having("journal_rows.row_json"))],
+    checked="source",
+)

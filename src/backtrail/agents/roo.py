@@ -16,7 +16,7 @@ def task_folders(scout: Scout) -> list[str]:
 AGENT = Agent(
     "roo",
     "Roo Code",
-    [Logs(task_folders, extension_tasks.PATTERN, extension_tasks.read)],
+    [Logs(task_folders, extension_tasks.PATTERN, extension_tasks.read, extension_tasks.names_modes)],
     resume=("roo", "--session-id", "{id}"),
     checked="source",
     wiring=Wiring(user=[server(f"<code>/globalStorage/{EXTENSION}/settings/mcp_settings.json"), skill()]),

@@ -8,7 +8,7 @@ from backtrail.events import Event, Facts, Prompt, Result, Session
 from backtrail.formats.families.messages.blocks import text_of
 from backtrail.formats.families.messages.completions import message_events
 from backtrail.formats.families.wording import Wording
-from backtrail.formats.fields import Data, dig, string
+from backtrail.formats.fields import Data, dig, first_record, string
 from backtrail.formats.log import Log
 from backtrail.wiring import USER_SERVER, Item, Wire, Wiring, skill
 
@@ -43,10 +43,15 @@ def _result(message: Data) -> Result:
 
 ENTRY = {"name": "backtrail", "transport": "stdio", **USER_SERVER}
 
+
+def recognise(head: bytes) -> bool:
+    return {"role", "content", "message_id"} <= first_record(head).keys()
+
+
 AGENT = Agent(
     "vibe",
     "Mistral Vibe",
-    [Logs(f"{HOME}/logs/session", f"{folder}/messages.jsonl", read) for folder in ("*", "*/agents/*")],
+    [Logs(f"{HOME}/logs/session", f"{folder}/messages.jsonl", read, recognise) for folder in ("*", "*/agents/*")],
     resume=("vibe", "--resume", "{id}"),
     checked="source",
     wiring=Wiring(

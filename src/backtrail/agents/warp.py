@@ -11,7 +11,7 @@ from backtrail.formats.families.prompt_ids import known_by_wording
 from backtrail.formats.fields import embedded, objects, utc
 from backtrail.formats.log import Log
 from backtrail.formats.protobuf import Fields
-from backtrail.formats.sqlite import Database, database, read_changed
+from backtrail.formats.sqlite import Database, database, having, read_changed
 from backtrail.model import Touch
 from backtrail.scout import Scout
 
@@ -144,4 +144,9 @@ def store_folders(scout: Scout) -> list[str]:
     return scout.expand(own.get(scout.machine.platform, "${XDG_STATE_HOME:-~/.local/state}/warp-terminal"))
 
 
-AGENT = Agent("warp", "Warp", [Logs(store_folders, "warp.sqlite", read)], checked="source")
+AGENT = Agent(
+    "warp",
+    "Warp",
+    [Logs(store_folders, "warp.sqlite", read, having("ai_queries.input", "agent_tasks.task"))],
+    checked="source",
+)

@@ -13,7 +13,7 @@ from backtrail.formats.families.prompt_ids import known_by_wording
 from backtrail.formats.families.wording import Wording
 from backtrail.formats.fields import Data, dig, objects, string
 from backtrail.formats.log import LONGEST_LINE, Log
-from backtrail.formats.sqlite import Database, database, read_changed
+from backtrail.formats.sqlite import Database, database, having, read_changed
 from backtrail.model import Touch
 from backtrail.scout import Scout
 from backtrail.wiring import Wiring, server, skill
@@ -127,7 +127,7 @@ SETTINGS = ("${APPDATA}/Zed/settings.json", "${XDG_CONFIG_HOME:-~/.config}/zed/s
 AGENT = Agent(
     "zed",
     "Zed",
-    [Logs(thread_folders, "threads.db", read)],
+    [Logs(thread_folders, "threads.db", read, having("threads.data_type"))],
     checked="source",
     wiring=Wiring(user=[server(SETTINGS, "context_servers"), skill()]),
 )

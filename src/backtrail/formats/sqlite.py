@@ -16,6 +16,7 @@ from backtrail.machine import settled_stamp, stamp
 LOCK_PATIENCE = 0.25  # seconds; a query should not wait on another program, and the next one tries again
 SHARE_SECONDS = 1.5  # of reading, after which what has been read is stored; bounds memory
 KEPT_PROBLEMS = 20  # for each session
+MAGIC = b"SQLite format 3\0"
 WAL_FORMAT = 2
 UNLOCKED, SHARED, COPIED = "immutable=1", "mode=ro&readonly_shm=1", "mode=rw"
 CLOCK_TICK = 0.025
@@ -73,6 +74,20 @@ def database(log: Log) -> Iterator[Database]:
         # With no lock held, a program that started meanwhile may have changed pages under the reading.
         if mode in (UNLOCKED, COPIED) and stamp(path) != before:
             log.memo, log.more, log.retry = memo, False, True
+
+
+def outline(log: Log) -> bytes:
+    """What stands for a store's first bytes when its format is to be told: a line of `table.column` for each column."""
+    sql = "SELECT name FROM sqlite_master WHERE type = 'table' AND sql NOT LIKE 'CREATE VIRTUAL%'"
+    with database(log) as db:
+        tables = [row["name"] for row in db.rows(sql)]
+        lines = [f"\n{table}.{column}\n" for table in tables for column in db.columns(table)]
+    return MAGIC + "".join(lines).encode()
+
+
+def having(*columns: str) -> Callable[[bytes], bool]:
+    """Recognises a store that has any of these, each written `table.column`."""
+    return lambda head: head.startswith(MAGIC) and any(f"\n{column}\n".encode() in head for column in columns)
 
 
 def read_changed(log: Log, stamps: Mapping[Any, object], read: Callable[[Any], Iterable[Event]]) -> Iterator[Event]:

@@ -8,6 +8,7 @@ from functools import cache, lru_cache
 from backtrail import agents
 from backtrail.agents import Agent, Logs
 from backtrail.errors import BacktrailError
+from backtrail.formats import sqlite
 from backtrail.formats.log import Log
 from backtrail.machine import Machine, repository_root, stamp
 from backtrail.scout import IN_PROJECTS, Scout
@@ -76,7 +77,7 @@ def _files(agent: Agent, logs: Logs, scout: Scout) -> Iterator[str]:
             for path in scout.glob(scout.machine.path(root), "**/*"):
                 if _recognised(path, logs):
                     yield path
-                elif b"\n" not in _head(path, stamp(path)).rstrip():
+                elif _unsettled(path, stamp(path)):
                     scout.watch(path)  # it may only just have been started
         if logs.holds_sessions:
             return
@@ -91,7 +92,27 @@ def _files(agent: Agent, logs: Logs, scout: Scout) -> Iterator[str]:
 
 
 def _recognised(path: str, logs: Logs) -> bool:
+    if logs.recognise in _own_recognisers():
+        return logs.recognise in _claims(path, stamp(path))
     return bool(logs.recognise and (head := _head(path, stamp(path))) and logs.recognise(head))
+
+
+@cache
+def _own_recognisers() -> frozenset[Callable[[bytes], bool]]:
+    every = (logs for module in agents.built_in().values() for logs in agents.load(module).logs)
+    return frozenset(logs.recognise for logs in every if logs.recognise)
+
+
+@lru_cache(maxsize=1 << 18)
+def _claims(path: str, state: int) -> frozenset[Callable[[bytes], bool]]:
+    """All are asked at once, so that a file is opened once and not once for each agent."""
+    head = _head(path, state)
+    return frozenset(recognise for recognise in _own_recognisers() if head and recognise(head))
+
+
+@lru_cache(maxsize=1 << 18)
+def _unsettled(path: str, state: int) -> bool:
+    return b"\n" not in _head(path, state).rstrip()
 
 
 @lru_cache(maxsize=64)
@@ -100,6 +121,7 @@ def _head(path: str, _stamp: int) -> bytes:
 
     try:
         with Log(path).open() as file:
-            return file.read(HEAD).removeprefix(b"\xef\xbb\xbf")
+            head = file.read(HEAD).removeprefix(b"\xef\xbb\xbf")
+        return sqlite.outline(Log(path)) if head.startswith(sqlite.MAGIC) else head
     except (OSError, zstandard.ZstdError):
         return b""

@@ -21,6 +21,7 @@ PATTERNS = ("workspaceStorage/*/chatSessions/*.json*", "globalStorage/emptyWindo
 INITIAL, SET, PUSH, DELETE = range(4)
 INVOCATION = "toolInvocationSerialized"
 DENIED, SKIPPED = {"type": 0}, {"type": 5}
+OPENING = re.compile(rb'\s*\{(?:"kind":0,"v":\{"version":|\s*"version": ?\d+,[^\[]*"requests": ?\[)')
 FAILED = re.compile(r"ERROR|Applying patch failed|String replacement failed")
 REFUSED = re.compile(r"The user (?:chose to skip|cancell?ed) the tool call")
 EXIT_CODE = re.compile(r"Command exited with code -?[1-9]\d*\s*\Z")
@@ -45,7 +46,7 @@ def read(log: Log) -> Iterator[Event]:
 
 
 def recognise(head: bytes) -> bool:
-    return head.lstrip().startswith(b'{"kind":0,"v":{"version":') or "requests" in within(first_record(head), "v")
+    return OPENING.match(head) is not None or "requests" in within(first_record(head), "v")
 
 
 def workspace_folder(log: Log, storage: str) -> str:

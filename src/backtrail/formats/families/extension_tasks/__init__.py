@@ -27,6 +27,7 @@ SPEAKING = {
     "submit_and_exit": "summary",
 }  # fmt: skip
 BATCHES = {"run_commands": "commands", "read_files": "files"}
+OPENING = re.compile(rb'\[\s*\{\s*"role": ?"user",[^<]{0,300}<(?:task|user_message)>')
 HEADER = re.compile(r"\[(\w+)(?:\]| .{0,20000}?\]) Result:\s*", re.DOTALL)
 SAID = re.compile(r"^<(task|user_message|feedback|answer|user_input)(?: [^<>\n]*)?>", re.MULTILINE)
 APPENDED = re.compile(r"\n<(?:file_content|folder_content|url_content|environment_details)[ >]")
@@ -57,6 +58,15 @@ def read(log: Log) -> Iterator[Event]:
     item = log.sidecar("history_item.json")
     session = Session(os.path.basename(log.folder), item.get("workspace"), parent=item.get("parentTaskId"))
     return Task(log, session).events(log.document())
+
+
+def recognise(head: bytes) -> bool:
+    return OPENING.match(head) is not None
+
+
+def names_modes(head: bytes) -> bool:
+    """Tells the tasks of one line of extensions from the other's, by what they say of their surroundings."""
+    return recognise(head) and (b"<slug>" in head or b"# Current Workspace Directory" in head)
 
 
 class Task:

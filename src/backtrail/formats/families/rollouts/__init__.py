@@ -39,7 +39,8 @@ BOOKKEEPING = frozenset(
 INTERNAL_THREADS = frozenset(["guardian", "guardian_review", "compact", "memory_consolidation"])
 
 FIRST_LINE = re.compile(
-    rb'\W*(?:[^\n]{0,200}"type": ?"session_meta"|id": ?"[-0-9a-f]{36}", ?"timestamp": ?"[^"]+", ?"instructions")'
+    rb'\W*(?:[^\n]{0,200}"type": ?"session_meta"(?=[^\n]{0,200}"payload")|'
+    rb'id": ?"[-0-9a-f]{36}", ?"timestamp": ?"[^"]+", ?"instructions")'
 )
 UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 STATED_FOLDER = re.compile(r"<environment_context>\s*(?:<cwd>|Current working directory: )([^<\n]+)")

@@ -24,6 +24,7 @@ INJECTED_ROLES = frozenset({"branchSummary", "compactionSummary", "custom", "dev
 # Early versions reported a failure in words alone.
 EARLY_FAILURES = {"bash": "Command failed\n\n", "edit": "Error: ", "write": "Error: "}
 
+CONTENT_BLOCK = re.compile(rb'"type": ?"tool_use"')
 FILE_NAME = re.compile(r"(?:\d{4}-\d\d-\d\dT[\d-]+Z_)?(.*?)(?:\.jsonl)?", re.DOTALL)
 ATTACHED_FILE = re.compile(r'<file name="([^"\n]+)">(?:([^\n<]*)|\n(.*?)\n)</file>\n?', re.DOTALL)
 EXPANDED_SKILL = re.compile(r'<skill name="([^"\n]+)" location="[^"\n]+">\n.*?\n</skill>(?:\n\n|\Z)', re.DOTALL)
@@ -50,6 +51,11 @@ def read_nested(log: Log) -> Iterator[Event]:
 
 
 def recognise(head: bytes) -> bool:
+    """Another format has the same header, and calls spelled as content blocks."""
+    return has_header(head) and (b'"stopReason"' in head or not CONTENT_BLOCK.search(head))
+
+
+def has_header(head: bytes) -> bool:
     header = first_record(head)
     return header.get("type") == "session" and {"id", "timestamp"} <= header.keys() and "createdAt" not in header
 
