@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sqlite3
 import sys
@@ -94,7 +95,14 @@ def script() -> None:
     """The installed command. It skips the interpreter's teardown, which takes longer than most queries."""
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
-    code = main()
+    gc.set_threshold(50_000)  # most commands end before there is any garbage worth looking for
+    try:
+        code = main()
+    except Exception as error:
+        if sys.flags.dev_mode:
+            raise
+        App.notice(f"backtrail: a bug stopped this command ({error!r:.200}); PYTHONDEVMODE=1 shows where, to report it")
+        code = 2
     try:
         sys.stdout.flush()
         sys.stderr.flush()

@@ -55,7 +55,7 @@ def _missing(db: sqlite3.Connection, reading: Reading, forgotten: set[int]) -> I
     }
     for turn in reading.turns:
         seen = turn.sighting
-        if forgotten.isdisjoint([*seen.marks, *family.get(seen.session, ())]):
+        if forgotten.isdisjoint([*seen.marks, turn.gist, *family.get(seen.session, ())]):
             found = db.execute(held, (seen.marks[0], seen.session, job.agent)).fetchone()
             if not found or found[0] < turn.weight:
                 fault = "cut short in" if found else "missing from"

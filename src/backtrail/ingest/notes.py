@@ -5,8 +5,8 @@ import sqlite3
 
 from backtrail.errors import BacktrailError
 from backtrail.ingest.archive import Archive
-from backtrail.ingest.purging import scrub
-from backtrail.ingest.records import SessionRecord, Sighting, mark, masked_session, session_mark, turn_record
+from backtrail.ingest.forgetting import Choice, forget
+from backtrail.ingest.records import SessionRecord, Sighting, mark, masked_session, turn_record
 from backtrail.machine import Machine
 from backtrail.model import Step, Tool, Touch, Turn
 from backtrail.store.database import WriterLock
@@ -37,14 +37,6 @@ def add_note(db: sqlite3.Connection, machine: Machine, text: str, file: str | No
 def remove_note(db: sqlite3.Connection, machine: Machine, name: str) -> None:
     """Remove a note, and remember that it was, so that no import brings it back."""
     with WriterLock(machine.store):
-        with db:
-            db.execute("BEGIN IMMEDIATE")
-            archive = Archive(db)
-            turns = "SELECT turn FROM sighting JOIN session ON session.id = session WHERE name = ? AND agent = ?"
-            for (turn,) in db.execute(turns, (name, AUTHOR)).fetchall():
-                archive.remove_turn(turn)
-            archive.settle()
-            db.execute("DELETE FROM session WHERE name = ? AND agent = ?", (name, AUTHOR))
-            db.execute("INSERT OR IGNORE INTO forgotten VALUES (?, ?)", (session_mark(AUTHOR, name), machine.now()))
-            db.execute("INSERT INTO words (words) VALUES ('optimize')")  # until then, deleted words stay in the index
-        scrub(db)
+        sql = "SELECT turn, session FROM sighting JOIN session ON session.id = session WHERE name = ? AND agent = ?"
+        for turn, session in db.execute(sql, (name, AUTHOR)).fetchall():
+            forget(db, machine, Choice({turn}, {session}))

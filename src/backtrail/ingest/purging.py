@@ -12,8 +12,6 @@ from backtrail.store.database import ARCHIVE, WriterLock
 from backtrail.store.migrations import MIGRATIONS
 from backtrail.store.versions import draft, lay_out, publish
 
-__all__ = ["drop_derived", "purge", "scrub"]
-
 KEPT = ("forgotten", "forgetting")  # or what was forgotten would be indexed again
 
 

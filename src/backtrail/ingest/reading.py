@@ -158,7 +158,7 @@ def _tally(problems: list[tuple[int, Problem]], settled: int) -> list[tuple[int,
 def _bookmark(job: Job, point: Restart) -> str | None:
     context = point.context
     try:
-        proof = _fingerprint(job.path, point.checkpoint.offset)
+        proof = fingerprint(job.path, point.checkpoint.offset)
     except OSError:
         return None
     known = (
@@ -179,14 +179,14 @@ def _restart(job: Job) -> Restart | None:
     size, proof, checkpoint, (session, *known) = json.loads(job.bookmark)
     grown = job.size > size or (job.size == size and job.stamps.get(job.path) == UNREAD)
     try:
-        if grown and _fingerprint(job.path, checkpoint[0]) == proof:
+        if grown and fingerprint(job.path, checkpoint[0]) == proof:
             return Restart(Checkpoint(*checkpoint), Context(SessionRecord(*session), *known))
     except OSError:
         return None
     return None
 
 
-def _fingerprint(path: str, length: int) -> int:
+def fingerprint(path: str, length: int) -> int:
     with open(path, "rb", buffering=0) as file:
         proof = zlib.crc32(file.read(min(length, CHECKED_ENDS)))
         position = file.seek(max(min(length, CHECKED_ENDS), length - CHECKED_ENDS), os.SEEK_SET)

@@ -9,7 +9,7 @@ import sqlite3
 
 from backtrail.ingest.archive import Archive
 from backtrail.ingest.exclusions import touches_any
-from backtrail.ingest.reading import UNREAD, Reading, _fingerprint
+from backtrail.ingest.reading import UNREAD, Reading, fingerprint
 from backtrail.ingest.records import mark, storable
 from backtrail.store import bodies
 
@@ -69,7 +69,7 @@ class Rereading:
         if not grown_from or stamps[1] != self.stamps[1] or job.size < grown_from[0]:
             return False
         try:
-            return bool(_fingerprint(job.path, grown_from[1]) == grown_from[2])
+            return bool(fingerprint(job.path, grown_from[1]) == grown_from[2])
         except OSError:
             return False
 

@@ -26,4 +26,5 @@ def run(args: Args, app: App) -> None:
     error, filters = " ".join(args.error), app.filters
     if error == "-" or not (error or sys.stdin.isatty()):
         error = sys.stdin.buffer.read().decode("utf-8-sig", errors="replace")
+        args.error = [error]  # a command is run again after the archive has been mended
     app.answer(fix(app.current(), error, limit=args.limit, filters=filters), fix_lines)
