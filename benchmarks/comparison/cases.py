@@ -134,9 +134,16 @@ def mcp_calls(f: Facts) -> dict[str, tuple[ToolCall, ToolCall | None]]:
     }
 
 
-def pages(_: Facts) -> dict[str, Page]:
+def pages(f: Facts) -> dict[str, Page]:
+    """Each is named after the command that it is to beat."""
+    hot, requests = {"path": str(f.hot)}, f.requests(f.hot)
     return {
-        "viewer, start page": Page("", {}, r"\w\.py"),
+        "viewer, start page (last)": Page("", {}, r"\w\.py"),
+        "viewer, hot file (blame)": Page("file", hot, requests),
+        "viewer, its timeline (why)": Page("changes", hot, requests),
+        "viewer, one line (why PATH:LINE)": Page("lines", hot | {"lines": str(f.line)}, f.line_request),
+        "viewer, conversation (show)": Page("session", {"id": f.session}, f.session_request),
+        "viewer, two common words (search)": Page("search", {"q": COMMON_WORDS}, ANY_REQUEST),
     }
 
 

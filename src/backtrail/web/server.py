@@ -1,0 +1,59 @@
+"""Listening on loopback, and showing a browser the way there."""
+
+import html
+import secrets
+import socket
+import tempfile
+import threading
+import webbrowser
+from pathlib import Path
+from typing import Self
+
+import uvicorn
+
+from backtrail.errors import BacktrailError
+from backtrail.machine import Machine
+from backtrail.web.guard import LOOPBACK, Guard
+from backtrail.web.site import site
+
+DESKTOP_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")
+
+
+class Server:
+    """It holds its port from the start, so the address works as soon as it is known."""
+
+    def __init__(self, machine: Machine, port: int) -> None:
+        self.machine, self.token = machine, secrets.token_urlsafe(18)
+        try:
+            self.listener = socket.create_server((LOOPBACK, port))
+        except (OSError, OverflowError):
+            raise BacktrailError(f"port {port} is taken or not allowed; give another, or leave out --port") from None
+        self.listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self.address = f"http://{LOOPBACK}:{self.listener.getsockname()[1]}/{self.token}/"
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.listener.close()
+
+    def run(self, opening: str | None) -> None:
+        """Serve until interrupted, and open that address in a browser."""
+        app = Guard(site(self.machine, self.token), self.token)
+        config = uvicorn.Config(
+            app, lifespan="off", ws="none", log_level="error", proxy_headers=False, timeout_graceful_shutdown=1
+        )
+        with tempfile.TemporaryDirectory(prefix="backtrail-view-") as private:
+            if opening and self._has_desktop():
+                _open(opening, Path(private, "open.html"))
+            uvicorn.Server(config).run([self.listener])
+
+    def _has_desktop(self) -> bool:
+        """Without one, a text browser would take over the terminal."""
+        return self.machine.platform != "linux" or any(map(self.machine.environ.get, DESKTOP_VARIABLES))
+
+
+def _open(address: str, signpost: Path) -> None:
+    """Other users can read a command line, so the browser is given a private file that leads on to the address."""
+    signpost.write_text(f'<!doctype html><meta http-equiv="refresh" content="0;url={html.escape(address)}">', "utf-8")
+    threading.Thread(target=webbrowser.open, args=[signpost.as_uri()], daemon=True).start()

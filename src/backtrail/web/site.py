@@ -1,0 +1,55 @@
+"""The routes. A page is a function from a request to the values that its template shows."""
+
+import os
+import sqlite3
+from collections.abc import Callable
+
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import HTMLResponse
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from backtrail.errors import BacktrailError, NotFoundError
+from backtrail.keeper import Keeper
+from backtrail.machine import Machine
+from backtrail.web import conversation, files, lists
+from backtrail.web.asked import Asked, RefusedError, Values
+from backtrail.web.templating import render
+
+Page = Callable[[Asked], Values]
+
+PAGES: dict[str, Page] = {
+    "": lists.start,
+    "search": lists.search_page,
+    "file": files.file,
+    "session": conversation.session,
+}
+# These are loaded into a page that is already open.
+PARTS: dict[str, Page] = {
+    "results": lists.results,
+    "changes": files.changes,
+    "lines": files.lines,
+    "steps": conversation.steps,
+}
+STATUS: dict[type, int] = {NotFoundError: 404, RefusedError: 403, BacktrailError: 400}
+
+
+def site(machine: Machine, token: str) -> Starlette:
+    keeper = Keeper(machine)
+
+    def route(name: str, page: Page) -> Route:
+        def answer(request: Request) -> HTMLResponse:
+            try:
+                with keeper.current() as (db, caveat):
+                    values = page(Asked(db, machine, request.query_params))
+                    return HTMLResponse(render(name or "start", machine, caveat=caveat, **values))
+            except (BacktrailError, OSError, sqlite3.Error) as error:
+                template = "problem" if name in PARTS else "error"
+                return HTMLResponse(render(template, machine, problem=str(error)), STATUS.get(type(error), 500))
+
+        return Route(f"/{name}", answer)
+
+    static = Mount("/static", StaticFiles(directory=os.path.join(os.path.dirname(__file__), "static")))
+    routes = [route(name, page) for name, page in (PAGES | PARTS).items()]
+    return Starlette(routes=[Mount(f"/{token}", routes=[*routes, static])])
