@@ -4,6 +4,7 @@
 
 Each HOME holds logs where their agents keep them. They are copied to a scratch home a turn at a time, so a session
 sees only what had ended before it. Their projects are not on disk, so a file is what the logs last showed of it.
+As with `install`, hooks are called after tools and not before.
 """
 
 import argparse
@@ -126,7 +127,6 @@ class Replay:
         for touch in touches:
             with suppress(OSError):
                 show_before(touch, tool, moment.output)
-        self.call(moment, "pre-tool", moment.sent)
         for touch in (each for each in touches if each.outcome in TOOK_EFFECT):
             with suppress(OSError):
                 apply(touch)

@@ -95,6 +95,16 @@ def test_a_removal_by_a_command_that_shows_no_diff_is_seen(agent, work):
     assert ("ship abroad" in told, "auditors" in told) == (True, False)
 
 
+@pytest.mark.parametrize(
+    ("command", "left"),
+    [("sed -i 5,7d cart.py", CART), (f"cat > cart.py <<'END'\n{CART}END", CART), ("rm cart.py", "")],
+)
+def test_what_a_command_removed_is_known_afterwards_from_the_last_read(home, agent, work, command, left):
+    agent.read("cart.py")
+    work.put("cart.py", left) if left else (home.project / "cart.py").unlink()
+    assert "recorded reason, cart.py:5-7" in agent.shell(command, "post-tool")
+
+
 def test_deleting_the_file_removes_its_lines(agent):
     assert "auditors" in agent.shell("rm cart.py")
 

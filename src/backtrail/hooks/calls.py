@@ -37,8 +37,7 @@ def on_call(payload: Payload, conversation: Conversation, files: "dict[str, Targ
             for word in argv
         }
         reads = [touch for touch in reads if touch.locator or name_of(touch.path) in shown]
-    if not any(map(_is_blind, changes)):
-        conversation.settled.add(call_topic(payload))
+    conversation.settled.add(call_topic(payload))
     if not (changes or reads):
         return []
     from backtrail.hooks.reads import in_turn, lines_on_disk, on_lines
@@ -46,27 +45,21 @@ def on_call(payload: Payload, conversation: Conversation, files: "dict[str, Targ
 
     turns, found = Turns(conversation.db), []
     if changes:
-        from backtrail.hooks.edits import line_keys, on_blind_change, on_change
+        from backtrail.hooks.edits import is_blind, on_change
+        from backtrail.hooks.watching import line_keys
         from backtrail.hunks import hunks
 
         moved = set(line_keys([line for touch in tool.touches for hunk in hunks(touch.diff) for line in hunk.added]))
-        found += [
-            on_blind_change(conversation, turns, files[touch.path], call_topic(payload))
-            if _is_blind(touch)
-            else on_change(conversation, turns, files[touch.path], touch, moved)
-            for touch in changes
-        ]
+        found += [on_change(conversation, turns, files[touch.path], touch, moved) for touch in changes]
+        if any(map(is_blind, changes)):  # it must be looked at again when it has run
+            conversation.settled.discard(call_topic(payload))
     for path in list(dict.fromkeys(touch.path for touch in reads))[:MOST_FILES]:
         lines = lines_on_disk(path)
         asked = sorted({number for touch in reads if touch.path == path for number in _asked(touch, len(lines))})
         topic = f"read {path}" if len(asked) == len(lines) else ""
-        found.append(on_lines(conversation, turns, files[path], lines, asked, topic) if lines else [])
+        found.append(on_lines(conversation, turns, files[path], lines, asked, topic) if asked else [])
         conversation.settled.update([topic] * (not found[-1]))
     return in_turn(found)
-
-
-def _is_blind(touch: Touch) -> bool:
-    return not touch.diff and touch.op != "delete"
 
 
 def _asked(touch: Touch, length: int) -> Sequence[int]:

@@ -1,18 +1,16 @@
 """What to say about a change: that it removes lines which have a reason, or was refused before."""
 
-import json
-
 from backtrail.hooks.conversation import Conversation
 from backtrail.hooks.grounds import Written, grounds, written
 from backtrail.hooks.reads import lines_on_disk, short_name
 from backtrail.hooks.refusals import refusals, repeats
-from backtrail.hooks.told import key
+from backtrail.hooks.watching import line_keys, missing, watch
 from backtrail.hunks import Hunk, hunks
 from backtrail.model import Touch
+from backtrail.query.lines.files import lines_in
 from backtrail.query.targets import Target
 from backtrail.query.turns import Turns
 from backtrail.render.remarks import Remark
-from backtrail.store.line_keys import keys_of, numbers, squeezed
 
 MOST_REMOVALS = 2
 MOST_PLACES = 50
@@ -21,8 +19,13 @@ MOST_PLACES = 50
 def on_change(conversation: Conversation, turns: Turns, target: Target, touch: Touch, moved: set[int]) -> list[Remark]:
     """`moved` holds the keys of the lines that the call adds anywhere, which it therefore does not remove."""
     payload, lines = conversation.payload, lines_on_disk(target.name)
+    lost: dict[int, Written] = {}
     if payload.event == "post-tool":
-        lines = payload.replaced.splitlines() if payload.replaced else _undone(lines, touch)
+        lost = missing(conversation, target.name, lines)
+        lines = lines_in(payload.replaced) or _undone(lines, touch)
+    elif is_blind(touch):
+        watch(conversation, target.name, lines, written(conversation, turns, target, lines, range(1, len(lines) + 1)))
+        return []
     name = short_name(conversation, target.name)
     remarks = [
         Remark(
@@ -37,26 +40,12 @@ def on_change(conversation: Conversation, turns: Turns, target: Target, touch: T
     ]
     keys = line_keys(lines)
     gone = [number for number in _removed(lines, touch) if keys[number - 1] not in moved]
-    return remarks[:1] + _removals(conversation, turns, target, written(conversation, turns, target, lines, gone))
+    removed = written(conversation, turns, target, lines, gone) if lines else [lost[key] for key in lost.keys() - moved]
+    return remarks[:1] + _removals(conversation, turns, target, removed)
 
 
-def on_blind_change(conversation: Conversation, turns: Turns, target: Target, call: str) -> list[Remark]:
-    """For a command such as `sed -i`, whose effect shows only when the file is compared before and after."""
-    lines, row = lines_on_disk(target.name), (conversation.listener, key(call, target.name))
-    keys = line_keys(lines)
-    if conversation.payload.event == "pre-tool":
-        authors = written(conversation, turns, target, lines, range(1, len(lines) + 1))
-        watched = json.dumps([(keys[line.number - 1], *line) for line in authors])
-        now = conversation.machine.now()
-        conversation.memory.execute("INSERT OR REPLACE INTO watched VALUES (?, ?, ?, ?)", (*row, now, watched))
-        return []
-    taken = conversation.memory.execute("DELETE FROM watched WHERE listener = ? AND key = ? RETURNING lines", row)
-    before, left = (each for (watched,) in taken.fetchall() for each in json.loads(watched)), set(keys)
-    return _removals(conversation, turns, target, [Written(*line) for was, *line in before if was not in left])
-
-
-def line_keys(lines: list[str]) -> list[int]:
-    return list(numbers(keys_of(squeezed("\n".join(lines).encode(errors="replace")))))
+def is_blind(touch: Touch) -> bool:
+    return not touch.diff and touch.op != "delete"
 
 
 def _removals(conversation: Conversation, turns: Turns, target: Target, gone: list[Written]) -> list[Remark]:
@@ -98,11 +87,11 @@ def _places(text: str, side: list[str], hunk: Hunk) -> list[int]:
 
 
 def _undone(lines: list[str], touch: Touch) -> list[str]:
-    """The file as it was before an edit, for agents that call no hook until afterwards."""
+    """The file as it was before an edit, or nothing if the call does not show that."""
     text = "\n".join(lines)
     for hunk in reversed(list(hunks(touch.diff))):
         if (after := "\n".join(hunk.after)) and (hunk.everywhere or text.count(after) == 1):
             text = text.replace(after, "\n".join(hunk.before))
-        elif not after:  # a removal with no context could have been anywhere, and the end will do
+        else:  # it could have been anywhere, and the end will do
             text = "\n".join([text, *hunk.before])
-    return text.split("\n") if touch.op == "edit" else []
+    return text.split("\n") if touch.op == "edit" and touch.diff else []

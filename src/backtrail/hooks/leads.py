@@ -74,11 +74,21 @@ def names_in_prompt(prompt: str, conversation: Conversation) -> tuple[list[str],
     words = list(dict.fromkeys(word.rstrip(".").removeprefix("@") for word in spaced.split()))[:MOST_WORDS]
     paths = _recorded([word for word in words if "." in word or "/" in word or word.endswith("file")], conversation)
     parts = (part for word in words if "/" not in word and word not in paths for part in word.split("."))
-    names = [part for part in parts if len(part) > 5 and part.isidentifier() and _is_compound(part)]
+    names = [part for part in parts if len(part) > 5 and part.isascii() and part.isidentifier() and _is_compound(part)]
+    names = [name for name in dict.fromkeys(names) if not conversation.knows(f"named {name}")][:MOST_IDENTIFIERS]
     return (
         [path for path in paths if not conversation.knows(f"named {path}")][:MOST_FILES],
-        [name for name in dict.fromkeys(names) if not conversation.knows(f"named {name}")][:MOST_IDENTIFIERS],
+        [name for name in names if conversation.db.execute(*speaking_of(name)).fetchone()],
     )
+
+
+def speaking_of(name: str) -> tuple[str, list[str]]:
+    """A query, with its values, for the turns in whose speech are all the words of an identifier."""
+    words = name.lower().replace("_", " ").split()
+    fresh = " AND ".join("instr(q || a || t, ?)" for _ in words)
+    match = " AND ".join(f'{{q a t}}: "{word}"' for word in words)
+    sql = f"SELECT rowid FROM words(?) UNION ALL SELECT turn FROM fresh_words WHERE {fresh}"
+    return sql, [match, *(f" {word} " for word in words)]
 
 
 def files_in_call(payload: Payload, conversation: Conversation) -> dict[str, Target]:
@@ -92,12 +102,12 @@ def files_in_call(payload: Payload, conversation: Conversation) -> dict[str, Tar
         patches = (text for text in texts if text.lstrip().startswith(("*** ", "--- ", "diff ")))
         changes, words = True, whole + [word for patch in patches for word in _patched(patch)]
     elif command:
-        words = _words(command)
-        programs = set(map(name_of, words))
-        in_place = any(word.startswith(("-i", "--in-place", "-Ei")) for word in words) and "sed" in command
-        redirects = ">" in command.replace(">&", "").replace(">/dev/", "").replace("> /dev/", "")
-        changes = in_place or redirects or "inplace" in words or not WRITERS.isdisjoint(programs)
-        words = whole + words if changes or not READERS.isdisjoint(programs) else []
+        stages = {stage: _words(stage) for stage in command.replace("&&", " | ").split(" | ")}
+        writing = [stage for stage, words in stages.items() if _may_write(stage, words)]
+        reading = [stage for stage, words in stages.items() if not READERS.isdisjoint(map(name_of, words))]
+        moving = [stage for stage, words in stages.items() if "cd" in words or "pushd" in words]
+        changes, words = bool(writing), [word for stage in writing + reading + moving for word in stages[stage]]
+        words = [*whole, *_patched(command), *words] if writing or reading else []
     else:
         changes, words = False, whole if any(part in tool for part in READING_TOOLS) else []
     paths = _files(words, conversation, missing_too=changes)
@@ -135,6 +145,12 @@ def command_of(payload: Payload) -> str:
     return " ".join(_strings([given.get(name) for name in ("command", "cmd", "commands")]))
 
 
+def _may_write(stage: str, words: list[str]) -> bool:
+    in_place = "sed" in stage and any(word.startswith(("-i", "--in-place", "-Ei", "-ri")) for word in words)
+    redirects = ">" in stage.replace(">&", "").replace(">/dev/", "").replace("> /dev/", "")
+    return in_place or redirects or "inplace" in words or not WRITERS.isdisjoint(map(name_of, words))
+
+
 def _only_looks(command: str) -> bool:
     first = {part.strip().partition(" ")[0] for part in command.replace("&&", ";").replace("\n", ";").split(";")}
     return first <= READERS | GLANCERS | {"cd", "ls", "echo", "find", ""} or command.startswith(
@@ -170,7 +186,7 @@ def _patched(patch: str) -> list[str]:
 def _words(command: str) -> list[str]:
     """Every part of a command that could be a program or a path."""
     escaped = [word.replace("\0", " ") for word in command.replace("\\ ", "\0").translate(SEPARATORS).split()]
-    return [*_patched(command), *escaped, *command.split(), *_quoted(command)]
+    return [*escaped, *command.split(), *_quoted(command)]
 
 
 def _files(words: list[str], conversation: Conversation, *, missing_too: bool) -> list[str]:

@@ -4,12 +4,11 @@ import re
 
 from backtrail.formats.injected import spoken
 from backtrail.hooks.conversation import Conversation
-from backtrail.hooks.leads import with_history
+from backtrail.hooks.leads import speaking_of, with_history
 from backtrail.query.targets import Target, locate
 from backtrail.query.turns import Turns
 from backtrail.render.remarks import Remark
 from backtrail.store.folding import first_row
-from backtrail.store.words import words_of
 
 MOST_NAMES = 3
 MOST_FOR_A_NAME = 2
@@ -55,16 +54,13 @@ def _pointed_at(prompt: str, path: str, length: int) -> range:
 
 def _defining(conversation: Conversation, turns: Turns, name: str) -> list[str]:
     """The files in which turns that spoke of an identifier defined it."""
-    words = words_of(name.lower())
-    fresh = " AND ".join("instr(q || a || t, ?)" for _ in words)
-    holding = f"SELECT rowid FROM words(?) UNION SELECT turn FROM fresh_words WHERE {fresh}"
+    holding, values = speaking_of(name)
     rows = ", ".join(f"turn + {first_row(place)}" for place in "qat")
     sql = f"""SELECT turn FROM place WHERE turn IN ({holding}) AND +{conversation.sessions()} AND {conversation.news()}
               AND EXISTS (SELECT 1 FROM folded WHERE id = turn + {first_row("f")})
               AND EXISTS (SELECT 1 FROM folded WHERE id IN ({rows}) AND instr(text, ?))
               ORDER BY at DESC LIMIT {MOST_OPENED}"""
-    match = " AND ".join(f'{{q a t}}: "{word}"' for word in words)
-    for (turn,) in turns.db.execute(sql, [match, *(f" {word} " for word in words), name.lower().encode()]).fetchall():
+    for (turn,) in turns.db.execute(sql, [*values, name.lower().encode()]).fetchall():
         touches = (touch for tool in turns.load(turn).tools() for touch in tool.touches if name in touch.diff)
         defines = re.compile(rf"(?m)^[+ ]{_defines(name)}").search
         if paths := {touch.path for touch in touches if defines(touch.diff)}:

@@ -7,6 +7,7 @@ from backtrail.errors import BacktrailError
 from backtrail.hooks.conversation import Conversation
 from backtrail.hooks.grounds import grounds, written
 from backtrail.hooks.refusals import aimed_at, joined, only_imports, refusals
+from backtrail.hooks.watching import watch
 from backtrail.paths import is_under, resolve
 from backtrail.query.lines.files import read_lines
 from backtrail.query.notes import notes_on
@@ -24,6 +25,8 @@ def on_lines(
 ) -> list[Remark]:
     """Notes on the file, then what the person refused for these lines, then the reasons for them."""
     name, authors = short_name(conversation, target.name), written(conversation, turns, target, lines, asked)
+    if authors:
+        watch(conversation, target.name, lines, authors)
     remarks = [
         Remark(f"A note on {name}", note.citation, [("note", note.text, 400)], topic)
         for note in notes_on(turns.db, target)[:MOST_NOTES]

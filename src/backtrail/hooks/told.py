@@ -7,7 +7,8 @@ import zlib
 from backtrail.store.database import private_file
 
 FILE = "hooks.db"
-KEPT_FOR = 90 * 86_400_000
+DAY = 86_400_000
+KEPT_FOR = 90 * DAY
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS told (listener, key, at, PRIMARY KEY (listener, key)) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS watched (listener, key, at, lines, PRIMARY KEY (listener, key));
@@ -39,7 +40,7 @@ def tidy(folder: str, now: int) -> None:
     try:
         with closing(open_told(folder)) as db:
             db.execute("DELETE FROM told WHERE at < ?", (now - KEPT_FOR,))
-            db.execute("DELETE FROM watched WHERE at < ?", (now - KEPT_FOR,))
+            db.execute("DELETE FROM watched WHERE at < ?", (now - DAY,))
     except sqlite3.OperationalError:
         pass  # it is busy
     except sqlite3.DatabaseError:
