@@ -25,6 +25,7 @@ COMPLAINS = (
 )
 # A test can fail for a new cause each time, and all that it logs looks like an error.
 OF_A_TEST = r"--- FAIL|FAIL(?:ED)?\s|not ok|[●✕✖✗×] |\S+\.go:\d+: "
+PASSING = r"(?i)time[d ]*out|deadline|connection|temporar|too many"  # these go away whatever was edited meanwhile
 
 
 class _Within(Filters):
@@ -57,7 +58,7 @@ def _remedy(hit: Fix) -> Iterator[Quote]:
     # Git does not mend the code that a compiler points to; it only takes it away.
     if hit.commands and not (re.search(LOCATED, hit.error) and all(each.startswith("git ") for each in hit.commands)):
         yield "ran", "; ".join(hit.commands), 400
-    for edit in related or hit.edits[: len(hit.edits) == 1]:
+    for edit in related or hit.edits[: len(hit.edits) == 1 and not re.search(PASSING, hit.error)]:
         folder = hit.citation.cwd or ""
         path = edit.path[len(folder) :].lstrip("/") if is_under(edit.path, folder) else edit.path
         lines = [f"{line[0]} {line[1:].strip()}" for line in edit.diff.split("\n") if line[:1] in ("+", "-")]

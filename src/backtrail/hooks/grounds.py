@@ -1,19 +1,20 @@
 """The recorded reasons for some of a file's lines."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from backtrail.hooks.conversation import Conversation
 from backtrail.hooks.worth import gives_a_cause, is_telling, says_something, says_what
 from backtrail.model import Tool
-from backtrail.query import reasons
+from backtrail.query import prose, reasons
 from backtrail.query.lines.authors import traced
 from backtrail.query.lines.spans import spans_of
 from backtrail.query.targets import Target
 from backtrail.query.turns import Turns
 from backtrail.render.remarks import Quote
 
-NEWEST = 150  # turns of one file; it keeps the time from growing with the history
+NEWEST = 100  # turns of one file; it keeps the time from growing with the history
 MOST_OPENED = 6
 MOST_GROUNDS = 3
 MOST_SPANS = 3
@@ -74,11 +75,13 @@ def _ground(turns: Turns, own: list[Written]) -> Ground:
     before, offer = reasons.background(turns, first.head)
     offer = (offer or "").rpartition("? … ")[2]  # "Shall I?" adds nothing to what was proposed
     quotes: list[Quote] = [("asked", question, 220)] if says_what(question) else []
-    if len(offer) >= reasons.THIN // 2 and not offer.endswith(":"):
+    if len(offer) >= reasons.THIN // 2 and not (offer.endswith(":") or re.search(r": [^:]{,40}\?$", offer)):
         quotes.append(("agreed to", offer, 220))
     elif before and not quotes:
         quotes.append(("asked earlier", before, 160))
-    if (reasoned := gives_a_cause(said)) or (quotes and says_something(said)):
+    # "Now I'll update the callers, since the type changed" cannot stand alone.
+    reasoned = gives_a_cause(said) and not said.lower().startswith(prose.ANNOUNCEMENTS)
+    if reasoned or (quotes and says_something(said)):
         quotes.append(("agent said", said, 260))
     explained = any(gives_a_cause((text or "")[:width]) for _, text, width in quotes)
     return Ground(first.head, _spans(own), quotes, explained, not reasoned)

@@ -35,7 +35,7 @@ def _where_work_stood(turns: Turns, last_turns: list[int]) -> list[Remark]:
             ("changed last", _files(turns, recent), 300),
             ("committed", commits[-1].subject if commits else None, 100),
         ]
-        branch = f", on {branch}" if (branch := turns.load(last).branch) else ""
+        branch = f", on {branch}" if (branch := turns.load(last).branch) not in ("", "HEAD") else ""
         return [Remark(f"The last session in this project{branch}", turns.cite(last), quotes, "start")]
     return []
 

@@ -1,6 +1,7 @@
 """Answer an agent's hook, whose payload is on stdin. `install` sets this up."""
 
 import _thread
+import gc
 import os
 import sys
 
@@ -28,7 +29,9 @@ def answer(argv: list[str], machine: Machine | None) -> int:
     """Always 0, even for a wrong call: to an agent, an exit code of 2 means that the tool must not run."""
     working = _thread.allocate_lock()
     with working:
-        _thread.start_new_thread(_end_at_deadline, (working,))
+        if sys.stdin is sys.__stdin__:  # or the process is some other program's, and not ours to end
+            _thread.start_new_thread(_end_at_deadline, (working,))
+            gc.disable()
         try:
             if args := read_plain(OPTIONS, argv):
                 data = sys.stdin.buffer.read(LONGEST_PAYLOAD)
