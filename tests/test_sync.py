@@ -1,10 +1,13 @@
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 import zstandard
 
 from support.chat import Chat
+from support.fixtures import FIXTURES, lay_out
 from support.machines import Elsewhere, lines_of, text_of, write_export, write_sealed
 from support.repositories import start_repository
 from support.secrets import samples, traces
@@ -62,6 +65,20 @@ def test_an_import_answers_as_the_machine_that_recorded_it(home, laptop, shared)
         assert found(home, "Retry on") == [("first", 0, "laptop")]
         assert found(home, "the bucket") == [("first", 1, "laptop")]
     assert "idle sockets" in home.run("remember", "--list").stdout
+
+
+def test_every_agents_turns_arrive_unchanged(home, laptop, shared):
+    def contents(each):
+        sql = """SELECT name, agent, kind, title, cwd, forked_from, parent, number, place.at, weight, body
+                 FROM place JOIN turn ON turn.id = turn JOIN session ON session.id = session"""
+        with closing(sqlite3.connect(each.store / "archive.db")) as db:
+            return set(db.execute(sql))
+
+    for fixture in FIXTURES.iterdir():
+        lay_out(home, fixture.name)
+    assert carry(home, shared, laptop)["skipped"] == []
+    assert len(contents(home)) > 50
+    assert contents(laptop) == contents(home)
 
 
 def test_only_what_is_new_is_written_and_no_file_changes(home, laptop, shared):
@@ -181,6 +198,15 @@ def test_project_keeps_back_whole_turns_that_touched_another_and_numbers_stand(h
     assert found(home, "Retry on") == [("s", 2, "laptop")]
     carry(laptop, shared, home)
     assert [recalled(home, "s", n) for n in range(3)] == [recalled(laptop, "s", n) for n in range(3)]
+
+
+def test_project_keeps_back_a_turn_whose_command_names_another(laptop, shared):
+    Chat(laptop, cwd=laptop.path / "client").ask("Plan it").save()
+    chat = Chat(laptop).ask("Build theirs").shell("make -C ../client", "merger built")
+    chat.ask("Build ours").shell("/opt/bin/make -C src/net 2>/dev/null", "shop built").save()
+    laptop.ask("sync", "export", shared, "--project", "shop")
+    assert "merger" not in text_of(shared)
+    assert "shop built" in text_of(shared)
 
 
 def test_a_turn_that_was_left_out_later_does_not_blank_the_copy_that_came(home, laptop, shared, tmp_path):

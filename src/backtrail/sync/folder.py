@@ -7,10 +7,12 @@ from contextlib import closing, suppress
 
 from backtrail.errors import BacktrailError
 from backtrail.machine import Machine
-from backtrail.sync.importing import Importer
+from backtrail.sync.importing import WORTH_PARALLEL, Importer
 from backtrail.sync.packing import Packer
 from backtrail.sync.parcels import LARGEST, NAME, BadParcelError, Parcel, header_of
 from backtrail.sync.reports import Exported, Imported, Skipped
+
+Progress = Callable[[int, int], None]  # bytes done, of bytes in all
 
 
 def export_to(db: sqlite3.Connection, machine: Machine, folder: str, *, project: str | None = None) -> Exported:
@@ -28,12 +30,17 @@ def export_to(db: sqlite3.Connection, machine: Machine, folder: str, *, project:
     return packer.report()
 
 
-def import_from(db: sqlite3.Connection, machine: Machine, folder: str, *, full: bool = False) -> Imported:
+def import_from(
+    db: sqlite3.Connection, machine: Machine, folder: str, *, full: bool = False, progress: Progress | None = None
+) -> Imported:
     if not os.path.isdir(folder):
         raise BacktrailError(f"{folder} is not a folder; give one that `backtrail sync export` wrote to")
     importer = Importer(db, machine, full=full)
     names = [name for name in _names(folder) if not importer.has_taken(name)]
-    importer.take(_read(folder, names, importer.skipped.append))
+    parcels = _read(folder, names, importer.skipped.append)
+    importer.take(
+        _reported(parcels, _size(folder, names), progress) if progress and len(names) >= WORTH_PARALLEL else parcels
+    )
     return importer.report()
 
 
@@ -54,6 +61,18 @@ def _read(folder: str, names: list[str], skip: Callable[[Skipped], None]) -> Ite
             skip(Skipped(name, f"could not be read: {error.strerror}"))
         else:
             yield Parcel(name, data)
+
+
+def _size(folder: str, names: list[str]) -> int:
+    return sum(os.path.getsize(path) for name in names if os.path.isfile(path := os.path.join(folder, name)))
+
+
+def _reported(parcels: Iterator[Parcel], total: int, progress: Progress) -> Iterator[Parcel]:
+    done = 0
+    for parcel in parcels:
+        done += len(parcel.data)
+        progress(done, total)
+        yield parcel
 
 
 def _write(folder: str, parcel: Parcel) -> None:

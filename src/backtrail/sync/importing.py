@@ -15,6 +15,7 @@ from backtrail.machine import Machine
 from backtrail.paths import is_absolute, resolve
 from backtrail.repository import Repository
 from backtrail.store.database import WriterLock, is_prepared
+from backtrail.store.files import set_aside
 from backtrail.store.lineage import ask_first_commit
 from backtrail.sync.merging import Merger
 from backtrail.sync.opening import Opened, Terms, open_parcel
@@ -28,8 +29,8 @@ class Importer:
     def __init__(self, db: sqlite3.Connection, machine: Machine, *, full: bool = False) -> None:
         self.db, self.machine, self.terms = db, machine, _terms(db, machine)
         self.tally, self.machines, self.skipped = Counter[str](), set[str](), list[Skipped]()
-        # What was turned away under other exclusions may be wanted now.
-        self.proviso = digest(b"exclusions", *map(str.encode, self.terms.exclusions))
+        # What was turned away under other exclusions, or lost to damage since, is wanted again.
+        self.proviso = digest(b"proviso", *map(os.fsencode, (*self.terms.exclusions, *set_aside(machine.store))))
         if full or not self._has(self.proviso):
             with WriterLock(machine.store), db:
                 db.execute("BEGIN IMMEDIATE")

@@ -1,6 +1,7 @@
 """What may leave this machine."""
 
 import os
+import re
 import sqlite3
 from functools import cache
 
@@ -13,6 +14,7 @@ from backtrail.query.project import project_at, project_sessions, real_path
 from backtrail.store import bodies
 
 SYSTEM = ("/tmp", "/private/tmp", "/var/folders", "/private/var/folders", "/dev", "/usr/lib", "/usr/include")  # noqa: S108
+PATH_IN_COMMAND = re.compile(r"(?<![\w.:/])(?:~|\.\.)?/[\w./@+-]+")
 
 
 class Scope:
@@ -22,11 +24,11 @@ class Scope:
         self.db, self.home, self.exclusions = db, resolve(machine.home), read_exclusions(machine)
         self.folder = _folder(db, machine, project) if project is not None else None
         self.allows, self._allows_head = cache(self._allows), cache(self._all_parts_allowed)
+        self.cwds = {cwd for (cwd,) in db.execute("SELECT DISTINCT cwd FROM session WHERE machine IS NULL")}
         if self.folder:
             self.project = project_at(db, machine, self.folder)
             self.sessions = set(project_sessions(db, machine, self.folder))
             self.roots = {folded(resolve(self.folder)), folded(self.project.local(real_path(self.folder)))}
-            self.cwds = {cwd for (cwd,) in db.execute("SELECT DISTINCT cwd FROM session WHERE machine IS NULL")}
             if not self.sessions:
                 raise BacktrailError(f"no session has worked in {self.folder}; give --project a project's folder")
 
@@ -45,7 +47,21 @@ class Scope:
 
     def _all_parts_allowed(self, head: int) -> bool:
         parts = self.db.execute("SELECT turn FROM place WHERE head = ?", (head,)).fetchall()
-        return all(self.allows(place) for (part,) in parts for place in _places(bodies.load(self.db, part)))
+        return all(self._stays_within(bodies.load(self.db, part)) for (part,) in parts)
+
+    def _stays_within(self, turn: Turn) -> bool:
+        # A command names programs and much else, so a path there counts only if it is in a known project.
+        named = {
+            resolve(word, tool.cwd or turn.cwd, self.home)
+            for tool in turn.tools()
+            for word in PATH_IN_COMMAND.findall(tool.command)
+        }
+        known = (each for each in named if covers(self.exclusions, each) or not self.cwds.isdisjoint(self._above(each)))
+        return all(map(self.allows, (*_places(turn), *known)))
+
+    def _above(self, place: str) -> list[str]:
+        """The folders around a place that could be a project's."""
+        return [each for each in upwards(place) if not is_under(self.home, each) and each not in SYSTEM]
 
     def _allows(self, place: str) -> bool:
         if covers(self.exclusions, place):
@@ -55,8 +71,7 @@ class Scope:
         # Scratch files and programs' own folders belong to no project, unless one is known to lie there.
         at_home = is_under(place, self.home)
         neutral = place.startswith(f"{self.home}/.") if at_home else any(is_under(place, each) for each in SYSTEM)
-        below = [each for each in upwards(place) if not is_under(self.home, each) and each not in SYSTEM]
-        return neutral and not any(each in self.cwds or os.path.exists(f"{each}/.git") for each in below)
+        return neutral and not any(each in self.cwds or os.path.exists(f"{each}/.git") for each in self._above(place))
 
 
 def _places(turn: Turn) -> set[str]:

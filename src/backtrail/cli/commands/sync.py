@@ -9,6 +9,7 @@ import sys
 
 from backtrail.cli.app import App
 from backtrail.cli.options import JSON, Args, Option
+from backtrail.cli.progress import ProgressBar
 from backtrail.errors import BacktrailError
 
 GROUP = ("archive", 3)
@@ -41,7 +42,9 @@ def run(args: Args, app: App) -> None:
     if args.action == "export":
         app.answer(folder.export_to(db, machine, machine.path(args.place), project=args.project), exported_lines)
     elif args.action == "import":
-        app.answer(folder.import_from(db, machine, machine.path(args.place), full=args.full), imported_lines)
+        with ProgressBar() as bar:
+            imported = folder.import_from(db, machine, machine.path(args.place), full=args.full, progress=bar.update)
+        app.answer(imported, imported_lines)
     elif args.action == "ssh":
         remote = ssh.Remote(args.place, args.remote_command or "backtrail", _words(args.ssh) or ["ssh"])
         request = ssh.Request(args.push or not args.pull, args.pull or not args.push, args.full)
