@@ -41,6 +41,11 @@ def covers(exclusions: Exclusions, path: str | None) -> bool:
 
 def touches_any(exclusions: Exclusions, turn: Turn) -> bool:
     """A session that began elsewhere can still work in an excluded project."""
+    return any(covers(exclusions, place) for place in places_of(turn))
+
+
+def places_of(turn: Turn) -> set[str]:
+    """The folders that it worked in, and the files that it touched."""
     places = {turn.cwd, *(tool.cwd for tool in turn.tools())}
     places |= {path for tool in turn.tools() for touch in tool.touches for path in (touch.path, touch.source)}
-    return any(covers(exclusions, place) for place in places if is_absolute(place))
+    return set(filter(is_absolute, places))

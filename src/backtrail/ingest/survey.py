@@ -9,6 +9,7 @@ from backtrail.ingest.ledger import Ledger
 from backtrail.ingest.reading import Settings
 from backtrail.ingest.records import mark
 from backtrail.machine import Machine
+from backtrail.masking.mask import RULES_VERSION
 from backtrail.scout import Scout
 from backtrail.store.freshness import SETTINGS
 
@@ -35,5 +36,6 @@ def survey(db: sqlite3.Connection, machine: Machine, settings: Settings, names: 
         except Exception:  # noqa: BLE001 - one broken reader must not stop the rest; `doctor` names it
             ledger.note_survey(name, Scout(machine), {})
         else:
-            ledger.note_agent(name, module, f"{READING_REVISION} {agent.revision} {mark(*settings.exclusions)}")
+            revision = f"{READING_REVISION}.{RULES_VERSION} {agent.revision} {mark(*settings.exclusions)}"
+            ledger.note_agent(name, module, revision)
             ledger.note_survey(name, scout, found)

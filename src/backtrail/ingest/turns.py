@@ -23,6 +23,7 @@ from backtrail.formats.log import Checkpoint, Log
 from backtrail.formats.times import instant
 from backtrail.formats.tools import interpret
 from backtrail.ingest.records import SessionRecord, Sighting, mark, storable
+from backtrail.masking.mask import mask
 from backtrail.model import Speech, Step, Tool, Touch, Turn
 from backtrail.paths import resolve
 
@@ -135,7 +136,8 @@ class TurnBuilder:
         if self.log.latest is not self.checkpoint and self.log.latest:
             self.checkpoint = self.log.latest
             self.restart = Restart(self.checkpoint, _copy(self.context))
-        prompt.text = _text(prompt.text).strip()
+        # Masked before it is hashed, or a turn's marks could confirm a guess at a short password.
+        prompt.text = mask(_text(prompt.text).strip())
         self.offered = _Draft(prompt, structs.replace(self.context), self.restart, self.log.line)
         if not prompt.tentative:
             self._open(self.offered)

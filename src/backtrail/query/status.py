@@ -20,6 +20,7 @@ class Status(NamedTuple):
     artifacts: int
     files: int  # logs being followed
     kept: int  # sessions whose log is gone
+    imported: int  # sessions from other machines
     memories: int
     memory_entries: int
     notes: int
@@ -50,13 +51,16 @@ def status(db: sqlite3.Connection, machine: Machine) -> Status:
                        (SELECT max(at) FROM place WHERE session NOT IN (SELECT id FROM session WHERE kind = 'note'))"""
     agents = [AgentTotal(*row) for row in db.execute(totals)]
     artifacts, files, problems, latest = db.execute(counts).fetchone()
+    foreign = "SELECT id FROM session WHERE machine IS NOT NULL AND id IN (SELECT session FROM place)"
+    imported = {session for (session,) in db.execute(foreign)}
     remembered = memories(db).memories
     return Status(
         sum(agent.sessions for agent in agents),
         sum(agent.turns for agent in agents),
         artifacts,
         files,
-        len(only_here(db)),
+        len(only_here(db) - imported),
+        len(imported),
         len(remembered),
         sum(memory.entries for memory in remembered),
         note_count(db),

@@ -11,7 +11,9 @@ DIFF_STYLES = {"+": GREEN, "-": RED, "@": CYAN}
 
 def recall_lines(turn: Recalled, page: Page, *, full: bool = False) -> Iterator[Line]:
     yield citation_line(turn.citation, page)
-    yield [(DIM, turn.citation.open or "The log is no longer on this machine; this is the archive's copy.")]
+    machine = turn.citation.machine
+    gone = f"Imported from {machine}." if machine else "The log is gone; this is the archive's copy."
+    yield [(DIM, turn.citation.open or gone)]
     sections = {
         "Asked before": turn.asked_before,
         "Offered": turn.proposal,

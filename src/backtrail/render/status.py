@@ -16,13 +16,14 @@ def status_lines(status: Status, page: Page) -> Iterator[Line]:
         "Touched": status.artifacts and f"{status.artifacts:,} files, pages and papers",
         "Latest turn": status.latest and when(status.latest),
         "Kept": status.kept and f"{count(status.kept, 'session')} whose log is gone",
+        "Imported": status.imported and f"{count(status.imported, 'session')} from other machines",
         "Memories": status.memories and f"{status.memory_entries:,} entries in {count(status.memories, 'file')}",
         "Notes": status.notes and f"{status.notes:,}; `backtrail remember --list` shows them",
         "Unread": status.problems and f"{count(status.problems, 'damaged record')}; `backtrail doctor` names them",
         "Archive": f"{page.path(status.store)}, {status.bytes / 1e6:,.1f} MB",
     }
     yield from ([(DIM, f"{name:<13}"), ("", f"{value}")] for name, value in facts.items() if value)
-    if not status.turns:
+    if not (status.turns or status.files):
         yield "No agent's logs were found. `backtrail --demo` shows what answers look like."
 
 

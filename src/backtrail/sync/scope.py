@@ -6,10 +6,10 @@ import sqlite3
 from functools import cache
 
 from backtrail.errors import BacktrailError
-from backtrail.ingest.exclusions import covers, read_exclusions
+from backtrail.ingest.exclusions import covers, places_of, read_exclusions
 from backtrail.machine import Machine
 from backtrail.model import Turn
-from backtrail.paths import folded, is_absolute, is_under, name_of, resolve, upwards
+from backtrail.paths import folded, is_under, name_of, resolve, upwards
 from backtrail.query.project import project_at, project_sessions, real_path
 from backtrail.store import bodies
 
@@ -57,7 +57,7 @@ class Scope:
             for word in PATH_IN_COMMAND.findall(tool.command)
         }
         known = (each for each in named if covers(self.exclusions, each) or not self.cwds.isdisjoint(self._above(each)))
-        return all(map(self.allows, (*_places(turn), *known)))
+        return all(map(self.allows, (*places_of(turn), *known)))
 
     def _above(self, place: str) -> list[str]:
         """The folders around a place that could be a project's."""
@@ -72,12 +72,6 @@ class Scope:
         at_home = is_under(place, self.home)
         neutral = place.startswith(f"{self.home}/.") if at_home else any(is_under(place, each) for each in SYSTEM)
         return neutral and not any(each in self.cwds or os.path.exists(f"{each}/.git") for each in self._above(place))
-
-
-def _places(turn: Turn) -> set[str]:
-    places = {turn.cwd, *(tool.cwd for tool in turn.tools())}
-    places |= {path for tool in turn.tools() for touch in tool.touches for path in (touch.path, touch.source)}
-    return set(filter(is_absolute, places))
 
 
 def _folder(db: sqlite3.Connection, machine: Machine, project: str) -> str:

@@ -2,13 +2,13 @@
 
 import os
 import re
-import zlib
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
 from backtrail import paths
 from backtrail.events import Answer, Aside, Call, Event, Facts, Material, Problem, Prompt, Result, Session, Thinking
 from backtrail.formats.families.messages.blocks import text_of
+from backtrail.formats.families.prompt_ids import timed_id
 from backtrail.formats.families.session_entries import edits
 from backtrail.formats.fields import Data, first_record, objects, string
 from backtrail.formats.injected import spoken
@@ -130,7 +130,7 @@ def _turn_id(entry: Data, text: str) -> str | None:
     # Those are passed over, so that a turn is the same before and after.
     if entry.get("id") and next(reversed(entry)) != "parentId":
         return f"{entry['id']}@{at}" if at else None
-    return f"{zlib.crc32(text.encode(errors='replace')):x}@{at}" if at else None
+    return timed_id(at, text)
 
 
 def _session_in(path: str | None) -> str | None:
