@@ -87,6 +87,14 @@ def test_the_index_is_refreshed_in_the_background(home, work, agent, event):
     eventually(lambda: home.ask("find", "zeppelin", "--no-refresh")["turns"])
 
 
+def test_a_rename_that_only_git_saw_is_known_after_a_refresh(home, work, agent):
+    work.commit()
+    home.git("mv", "cart.py", "basket.py")
+    work.commit()
+    home.spawn("hook", "stop", stdin=agent.payload("stop"))
+    eventually(lambda: "auditors" in agent.read("basket.py"))
+
+
 @pytest.mark.usefixtures("work")
 def test_a_damaged_memory_of_what_was_said_is_replaced(home, agent, read):
     (home.store / "hooks.db").write_bytes(b"damage" * 1000)

@@ -26,6 +26,7 @@ def refresh(machine: Machine) -> None:
     """Raises BusyError if another process is at it."""
     from backtrail.history import History
     from backtrail.hooks import journal, told
+    from backtrail.query.project import project_at
 
     with History(machine) as history:
         told.tidy(machine.store, machine.now())
@@ -34,6 +35,8 @@ def refresh(machine: Machine) -> None:
         for _ in range(MOST_PASSES):
             if not history.refresh(wait=False):
                 break
+        # A hook runs no git, so renames and other checkouts are looked up for it here.
+        project_at(history.db, machine, machine.cwd)
 
 
 if __name__ == "__main__":

@@ -42,7 +42,7 @@ def on_error(payload: Payload, conversation: Conversation, text: str) -> list[Re
             return []
     terse = payload.failed and text.strip().count("\n") < TERSE
     errors = [line for line in errors_in(text).values() if terse or re.search(f"{COMPLAINS}|{LOCATED}", line)]
-    if not (errors := [line for line in errors if not re.match(OF_A_TEST, line)]):
+    if not (errors := [line for line in errors if not (re.match(OF_A_TEST, line) or line.endswith("error:"))]):
         return []
     within = _Within()
     within.condition = f"{conversation.sessions()} AND {conversation.news()}"

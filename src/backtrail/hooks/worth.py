@@ -4,7 +4,8 @@ import re
 
 from backtrail.query import prose, reasons
 
-LOOKING = re.compile(r"(?i)\blet me (?:\w+ )?(?:check|look|see|read|find|search|verify)\b")
+# Asides: on what the agent is about to look at, and on its editor's warnings.
+ASIDE = re.compile(r"(?i)\blet me (?:\w+ )?(?:check|look|see|read|find|search|verify)\b|\bdiagnostics?\b")
 IMPORTING = re.compile(r'(?:import|from|use|using|#include|package) |\t(?:\w+ )?"[\w./-]+"$')
 
 
@@ -18,8 +19,7 @@ def is_import(line: str) -> bool:
 
 
 def gives_a_cause(said: str) -> bool:
-    """A reason to look at something is no reason for a change."""
-    return prose.has(prose.words(said), prose.CAUSES) and not LOOKING.search(said)
+    return prose.has(prose.words(said), prose.CAUSES) and not ASIDE.search(said)
 
 
 def says_what(question: str) -> bool:
@@ -27,4 +27,4 @@ def says_what(question: str) -> bool:
 
 
 def says_something(said: str) -> bool:
-    return len(said) >= reasons.THIN and not (prose.is_patter(said) or LOOKING.search(said))
+    return len(said) >= reasons.THIN and not (prose.is_patter(said) or ASIDE.search(said))
