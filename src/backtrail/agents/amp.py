@@ -5,11 +5,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from backtrail.agents import Agent, Logs
-from backtrail.events import Event, Result, Session
+from backtrail.events import Call, Event, Material, Prompt, Result, Session
 from backtrail.formats.families.messages.blocks import blocks_of, message_events, text_of
-from backtrail.formats.fields import object_of
+from backtrail.formats.families.wording import Wording
+from backtrail.formats.fields import dig, object_of, objects, string
 from backtrail.formats.log import Log
 from backtrail.wiring import Wiring, server, skill
+
+WORDING = Wording(refusal="This tool call was rejected by the user with feedback: (?P<objection>.*)")
 
 
 def read(log: Log) -> Iterator[Event]:
@@ -22,6 +25,13 @@ def read(log: Log) -> Iterator[Event]:
         sent = object_of(message.get("meta")).get("sentAt")
         at = sent or object_of(message.get("usage")).get("timestamp")
         yield from message_events(message.get("role"), message.get("content"), at, sent and str(sent), _result)
+        for file in objects(dig(message, "fileMentions.files")):
+            yield Material(text_of(file.get("content")), text_of(file.get("uri")))
+        for block in objects(message.get("content")) if message.get("role") == "info" else ():
+            if (command := string(dig(block, "args.cmd"))) and not block.get("hidden"):
+                yield Prompt(f"!{command}")
+                yield Call(None, "Bash", block["args"])
+                yield _result({"run": block.get("toolRun")})
 
 
 def _result(block: dict[str, Any]) -> Result:
@@ -30,8 +40,8 @@ def _result(block: dict[str, Any]) -> Result:
         return Result(call, "rejected")
     result = object_of(run.get("result"))
     output = result.get("output") or object_of(run.get("error")).get("message") or run.get("result")
-    failed = run.get("status") != "done" or result.get("exitCode") not in (None, 0, -1)
-    return Result(call, "failed" if failed else "ok", text_of(output))
+    failed = run.get("status") != "done" or result.get("exitCode") not in (None, 0, -1) or result.get("stopReason")
+    return WORDING.result(call, text_of(output), failed=failed)
 
 
 def recognise(head: bytes) -> bool:
@@ -46,5 +56,6 @@ AGENT = Agent(
         Logs("<code>/globalStorage/sourcegraph.amp/threads3", "*.json", read),
     ],
     resume=("amp", "threads", "continue", "{id}"),
+    checked="source",
     wiring=Wiring(user=[server("${XDG_CONFIG_HOME:-~/.config}/amp/settings.json", "amp.mcpServers"), skill()]),
 )

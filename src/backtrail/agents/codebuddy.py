@@ -19,9 +19,11 @@ from backtrail.wiring import Wiring, server, skill
 HOMES = ("${CODEBUDDY_CONFIG_DIR:-~/.codebuddy}", "${WORKBUDDY_CONFIG_DIR:-~/.workbuddy}", "~/.workbuddy-ai")
 EDITOR_DATA = {"darwin": "~/Library/Application Support", "win32": "${LOCALAPPDATA:-~/AppData/Local}"}
 TITLES = {"topic": "topic", "ai-title": "aiTitle", "custom-title": "customTitle"}  # a later kind outranks an earlier
-BOOKKEEPING = ("file-history-snapshot", "summary", "turn-metrics")
+BOOKKEEPING = ("file-history-snapshot", "summary", "turn-metrics", "session-meta", "goal-progress", "goal-result")
 NOT_SPEECH = ("skipRun", "isMeta", "isCompactInternal", "isCompacted", "isSummary", "compactType", "teammateMessage")
-EXIT_CODE = re.compile(r"^Exit Code: (-?\d+)", re.MULTILINE)
+# A remark in brackets says that the code is no error, as for a search that found nothing.
+EXIT_CODE = re.compile(r"^Exit Code: (-?\d+)(?!\d| \()", re.MULTILINE)
+REFUSAL = re.compile(r"(?:The u|U)ser (?:declined|rejected|denied)|Not executed: an earlier tool call")
 WORKSPACE = re.compile(r"^Workspace Folder: (.+)", re.MULTILINE)
 
 
@@ -45,7 +47,7 @@ def read_items(log: Log) -> Iterator[Event]:
             if list(TITLES).index(kind) >= rank:
                 rank = list(TITLES).index(kind)
                 yield Facts(title=item.get(TITLES[kind]))
-        elif notes.get("agent") == "compact" or any(map(notes.get, NOT_SPEECH)):
+        elif notes.get("agent") == "compact" or (kind != "function_call_result" and any(map(notes.get, NOT_SPEECH))):
             continue
         elif kind == "message" and item.get("role") == "user":
             if text := _typed(item.get("content")):
@@ -95,6 +97,8 @@ def _work(kind: str, item: dict[str, Any], at: object) -> Event:
             return Call(item.get("callId"), str(item.get("name")), item.get("arguments"), at)
         case "function_call_result":
             output = text_of(item.get("output"))
+            if item.get("status") == "incomplete" and REFUSAL.match(output):
+                return Result(item.get("callId"), "rejected")
             codes = EXIT_CODE.findall(output) if item.get("name") in (None, "Bash", "PowerShell") else []
             failed = item.get("status") not in (None, "completed") or codes[-1:] not in ([], ["0"])
             failed = failed or bool(not codes and (output.startswith("Error") or blocks.REFUSAL.match(output)))
@@ -119,6 +123,8 @@ def _editor_work(content: object, at: object) -> Iterator[Event]:
 
 def recognise(head: bytes) -> bool:
     first = first_record(head)
+    if first.get("type") in ("session-meta", "file-history-snapshot"):
+        return first["type"] == "session-meta" or type(first.get("timestamp")) is int
     return first.get("type") == "message" and {"id", "role", "content", "cwd"} <= first.keys()
 
 
@@ -127,11 +133,12 @@ AGENT = Agent(
     "CodeBuddy",
     [
         Logs(project_folders, "*/*.jsonl", read_items, recognise),
-        Logs(project_folders, "*/*/subagents/agent-*.jsonl", read_items),
+        Logs(project_folders, "*/*/subagents/*.jsonl", read_items),
         Logs(editor_folders, "*/*/*/history/*/*/index.json", read_conversation),
         Logs(editor_folders, "*/*/history/*/*/index.json", read_conversation),
     ],
     resume=("codebuddy", "-r", "{id}"),
+    checked="source",
     wiring=Wiring(
         user=[
             server((f"{HOMES[0]}/.mcp.json", f"{HOMES[0]}/mcp.json", "~/.codebuddy.json")),

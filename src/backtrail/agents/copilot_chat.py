@@ -39,7 +39,9 @@ def read_transcript(log: Log) -> Iterator[Event]:
     """A transcript can be indexed before the chat is saved."""
     if not any(os.path.isfile(f"{log.folder}/../../chatSessions/{log.name}.{end}") for end in ("jsonl", "json")):
         session = Session(log.name, chat_sessions.workspace_folder(log, "../.."))
-        yield from aliased_by_count(chain([session], read_events(log.records())), lambda _: log.name)
+        # History that is replayed into a transcript has requests and no results.
+        events = read_events(log.records(), requested="unknown")
+        yield from aliased_by_count(chain([session], events), lambda _: log.name)
 
 
 AGENT = Agent(

@@ -6,13 +6,16 @@ from collections.abc import Iterator
 from backtrail.agents import Agent, Logs
 from backtrail.events import Event, Problem, Session
 from backtrail.formats.families.messages import blocks
+from backtrail.formats.fields import Data
 from backtrail.formats.log import Log
 from backtrail.wiring import Wiring, server, skill
 
-HOME = "~/.factory"
-BOOKKEEPING = ("todo_state", "compaction_state", "session_end")
+HOME = "${FACTORY_HOME_OVERRIDE:-~}/.factory"
+BOOKKEEPING = ("todo_state", "compaction_state", "session_end", "agent_turn_outcome")
+INTERRUPTED = "Request interrupted by user"
 JUDGE = blocks.judged_by(
-    failure=r'Error: |\{"success": ?false', refusal=r"(?:Error: )?Tool execution (?:cancelled|rejected) by user"
+    failure=r'Error: |\{"success": ?false|__TOOL_RESULT_PENDING__|Tool execution was interrupted',
+    refusal=r"(?:Error: )?(?:Tool execution (?:cancelled|rejected) by user|Tool cancelled:)",
 )
 
 
@@ -21,12 +24,19 @@ def read(log: Log) -> Iterator[Event]:
         match record:
             case {"type": "session_start"}:
                 title, parent = record.get("sessionTitle") or record.get("title"), record.get("callingSessionId")
-                yield Session(str(record.get("id") or log.name), record.get("cwd"), title, parent=parent)
+                source = None if parent else record.get("parent")
+                yield Session(str(record.get("id") or log.name), record.get("cwd"), title, None, source, parent)
             case {"type": "message", "message": dict(message)}:
-                if message.get("visibility") != "llm_only" or blocks.results(message.get("content")):
+                if _was_said(message) or blocks.results(message.get("content")):
                     yield from blocks.appended(log, message, record.get("timestamp"), record.get("id"), JUDGE)
             case _ if record.get("type") not in BOOKKEEPING:
                 yield Problem("unknown-kind", str(record.get("type"))[:40])
+
+
+def _was_said(message: Data) -> bool:
+    """The program's notices are logged under the user's role, for the model or the screen alone."""
+    hidden = ("llm_only", "user_only") if message.get("role") == "user" else ("llm_only",)
+    return message.get("visibility") not in hidden and blocks.text_of(message.get("content")) != INTERRUPTED
 
 
 def recognise(head: bytes) -> bool:
@@ -38,5 +48,6 @@ AGENT = Agent(
     "Factory Droid",
     [Logs(f"{HOME}/sessions", "**/*.jsonl", read, recognise)],
     resume=("droid", "--resume", "{id}"),
+    checked="source",
     wiring=Wiring(user=[server(f"{HOME}/mcp.json", type="stdio"), skill(f"{HOME}/skills")]),
 )

@@ -17,7 +17,7 @@ SELECTOR = re.compile(r"(?::(?:raw|L?\d[\d,+L-]*))+$")
 
 
 def session_folders(scout: Scout) -> Iterator[str]:
-    for home, inner in (("~/.omp", "agent/sessions"), ("${XDG_DATA_HOME}/omp", "sessions")):
+    for home, inner in (("~/${PI_CONFIG_DIR:-.omp}", "agent/sessions"), ("${XDG_DATA_HOME}/omp", "sessions")):
         for folder in scout.expand(home):
             profiles = os.path.join(folder, "profiles")
             names = sorted(os.listdir(profiles)) if scout.watch(profiles) and os.path.isdir(profiles) else []
@@ -46,5 +46,6 @@ AGENT = Agent(
         Logs(session_folders, "*/*/*.jsonl", partial(read, session_entries.read_nested)),
     ],
     resume=("omp", "--resume", "{id}"),
+    checked="source",
     wiring=Wiring(user=[server("~/.omp/agent/mcp.json"), skill()]),
 )

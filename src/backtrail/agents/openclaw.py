@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 from backtrail.agents import Agent, Logs
 from backtrail.events import Event, Problem, Session
-from backtrail.formats.families import session_entries
-from backtrail.formats.families.messages.responses import as_object
 from backtrail.formats.families.session_entries import channels
+from backtrail.formats.fields import Data, embedded, unpacked, within
 from backtrail.formats.log import Log
 from backtrail.formats.sqlite import database, having, read_changed
 from backtrail.scout import Scout
@@ -23,17 +22,24 @@ def read_database(log: Log) -> Iterator[Event]:
     with database(log) as db:
 
         def read(session: str) -> Iterator[Event]:
-            rows = db.rows("SELECT event_json FROM transcript_events WHERE session_id = ? ORDER BY seq", session)
-            records = [as_object(row["event_json"]) for row in rows]
+            rows = db.rows("SELECT * FROM transcript_events WHERE session_id = ? ORDER BY seq", session)
+            records = list(map(_entry, rows))
             yield Session(session)
             yield from (Problem("bad-record", "not a JSON object") for record in records if not record)
-            yield from channels.unwrapped(session_entries.read_entries(filter(None, records)))
+            yield from channels.read_entries(filter(None, records))
 
         if db.columns("transcript_events"):  # the file is older than the move of transcripts into it
             last = """SELECT seq || ':' || created_at FROM transcript_events WHERE session_id = known.session_id
                       ORDER BY seq DESC LIMIT 1"""
             sql = f"SELECT session_id, ({last}) FROM (SELECT DISTINCT session_id FROM transcript_events) known"
             yield from read_changed(log, db.pairs(sql), read)
+
+
+def _entry(row: Data) -> Data:
+    try:
+        return within(embedded(unpacked(row["event_zstd"]) if row.get("event_zstd") else row["event_json"]))
+    except ValueError:
+        return {}
 
 
 AGENT = Agent(
@@ -43,5 +49,6 @@ AGENT = Agent(
         Logs(agent_folders, "*/agent/openclaw-agent.sqlite", read_database, having("transcript_events.event_json")),
         *(Logs(agent_folders, pattern, channels.read) for pattern in channels.PATTERNS),
     ],
+    checked="source",
     wiring=Wiring(user=[server(f"{HOME}/openclaw.json", "mcp", "servers"), skill()]),
 )

@@ -18,7 +18,8 @@ STILL_RUNNING = -1
 
 def read(log: Log) -> Iterator[Event]:
     state = within(log.document())
-    yield Session(folder_above(log, 0), within(state, "workspace").get("working_dir"))
+    parent = folder_above(log, 2) if folder_above(log, 1) == "subagents" else None
+    yield Session(folder_above(log, 0), within(state, "workspace").get("working_dir"), parent=parent)
     yield Facts(model=within(state, "agent", "llm").get("model"))
     folder = log.companion("events").path
     found = filter(None, map(EVENT_FILE.fullmatch, os.listdir(folder) if os.path.isdir(folder) else ()))
@@ -74,6 +75,10 @@ def recognise(head: bytes) -> bool:
 AGENT = Agent(
     "openhands",
     "OpenHands CLI",
-    [Logs(CONVERSATIONS, "*/base_state.json", read, recognise)],
+    [
+        Logs(CONVERSATIONS, "*/base_state.json", read, recognise),
+        Logs(CONVERSATIONS, "*/subagents/*/base_state.json", read),
+    ],
     resume=("openhands", "--resume", "{id}"),
+    checked="source",
 )

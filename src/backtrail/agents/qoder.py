@@ -8,7 +8,11 @@ from backtrail.formats.families import uuid_chains
 from backtrail.formats.log import Log
 from backtrail.scout import Scout
 
-ROOTS = ("~/.qoder/projects", "~/.qoderwork/projects", "<app>/Qoder/SharedClientCache/cli/projects")
+ROOTS = (
+    "${QODER_CONFIG_DIR:-~/.qoder}/projects",
+    "~/.qoderwork/projects",
+    "<app>/Qoder/SharedClientCache/cli/projects",
+)
 
 
 def read(log: Log) -> Iterator[Event]:
@@ -28,4 +32,6 @@ AGENT = Agent(
     "qoder",
     "Qoder CLI",
     [Logs(projects, "*/*.jsonl", read), Logs(projects, "*/*/subagents/agent-*.jsonl", uuid_chains.read)],
+    resume=("qodercli", "--resume", "{id}"),
+    checked="source",
 )

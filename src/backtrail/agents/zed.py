@@ -11,8 +11,8 @@ from backtrail.formats.families.messages.blocks import text_of, words
 from backtrail.formats.families.messages.typed_parts import Parts
 from backtrail.formats.families.prompt_ids import known_by_wording
 from backtrail.formats.families.wording import Wording
-from backtrail.formats.fields import Data, dig, objects, string
-from backtrail.formats.log import LONGEST_LINE, Log
+from backtrail.formats.fields import Data, dig, objects, string, unpacked
+from backtrail.formats.log import Log
 from backtrail.formats.sqlite import Database, database, having, read_changed
 from backtrail.model import Touch
 from backtrail.scout import Scout
@@ -33,7 +33,7 @@ def read(log: Log) -> Iterator[Event]:
 
 def _thread(db: Database, name: str) -> Iterator[Event]:
     row = next(db.rows("SELECT * FROM threads WHERE id = ?", name))
-    thread = jsonl.parse(_unpacked(row["data"]) if row["data_type"] == "zstd" else row["data"])
+    thread = jsonl.parse(unpacked(row["data"]) if row["data_type"] == "zstd" else row["data"])
     trees = objects(dig(thread, "initial_project_snapshot.worktree_snapshots"))
     roots = text_of(row.get("folder_paths")).splitlines() or [text_of(tree.get("worktree_path")) for tree in trees]
     roots = [paths.resolve(root) for root in roots]
@@ -56,15 +56,6 @@ def _messages(messages: list[Data], roots: list[str]) -> Iterator[Event]:
             yield event
         for result in (dig(message, "Agent.tool_results") or {}).values():
             yield _result(result, calls.get(result.get("tool_use_id")))
-
-
-def _unpacked(data: bytes) -> bytes:
-    import zstandard
-
-    try:
-        return zstandard.ZstdDecompressor().stream_reader(data).read(LONGEST_LINE)
-    except zstandard.ZstdError as error:
-        raise ValueError(error) from None
 
 
 def _upgraded(message: Data) -> Data:

@@ -8,6 +8,7 @@ import msgspec
 from backtrail.formats import jsonl
 
 Data = dict[str, Any]
+LARGEST_VALUE = 256 << 20
 
 
 def dig(value: object, path: str) -> Any:
@@ -67,3 +68,13 @@ def decoded(data: bytes | None, shape: type) -> Any:
             return jsonl.conform(jsonl.parse(data or b""), shape)
         except ValueError:
             return None
+
+
+def unpacked(data: bytes) -> bytes:
+    """What a column holds compressed with zstd. Raises ValueError if it is damaged."""
+    import zstandard
+
+    try:
+        return zstandard.ZstdDecompressor().stream_reader(data).read(LARGEST_VALUE)
+    except zstandard.ZstdError as error:
+        raise ValueError(error) from None

@@ -7,7 +7,7 @@ from backtrail.events import Answer, Aside, Call, Event, Facts, Material, Proble
 from backtrail.formats import patches
 from backtrail.formats.families.messages.blocks import text_of, words
 from backtrail.formats.fields import Data, first_record, objects, string, within
-from backtrail.model import Touch
+from backtrail.model import Outcome, Touch
 
 AREAS = frozenset(
     {"abort", "assistant", "command", "elicitation", "exit_plan_mode", "external_tool", "hook", "mcp", "model"}
@@ -23,7 +23,10 @@ def header(head: bytes) -> Data:
     return within(first, "data") if first.get("type") == "session.start" else {}
 
 
-def read_events(records: Iterable[Data], checkpoint: Callable[[], None] = lambda: None) -> Iterator[Event]:
+def read_events(
+    records: Iterable[Data], checkpoint: Callable[[], None] = lambda: None, requested: Outcome = "failed"
+) -> Iterator[Event]:
+    """`requested` is the outcome of a call that was asked for and never started."""
     names: dict[str | None, str] = {}
     for record in records:
         kind, data, at = string(record.get("type")) or "untyped", within(record, "data"), record.get("timestamp")
@@ -32,7 +35,7 @@ def read_events(records: Iterable[Data], checkpoint: Callable[[], None] = lambda
         elif record.get("agentId") or data.get("parentToolCallId"):
             if kind == "user.message":
                 yield Aside(Prompt(words(data.get("content")), at))
-            yield from map(Aside, _work(kind, data, at, names))
+            yield from map(Aside, _work(kind, data, at, names, requested))
         elif kind == "user.message":
             # The program's own nudges have no content, and what skills and other agents send has a source.
             if (text := words(data.get("content"))) and data.get("source") in (None, "user"):
@@ -41,7 +44,7 @@ def read_events(records: Iterable[Data], checkpoint: Callable[[], None] = lambda
                 yield from (Material(path=text_of(each.get("path"))) for each in objects(data.get("attachments")))
         else:
             yield from _facts(kind, data, at)
-            yield from _work(kind, data, at, names)
+            yield from _work(kind, data, at, names, requested)
 
 
 def _facts(kind: str, data: Data, at: object) -> Iterator[Event]:
@@ -57,7 +60,7 @@ def _facts(kind: str, data: Data, at: object) -> Iterator[Event]:
 
 
 def _work(
-    kind: str, data: Data, at: object, names: dict[str | None, str]
+    kind: str, data: Data, at: object, names: dict[str | None, str], requested: Outcome
 ) -> Iterator[Answer | Thinking | Call | Result]:
     call = string(data.get("toolCallId"))
     if kind == "assistant.message":
@@ -66,8 +69,7 @@ def _work(
         for request in objects(data.get("toolRequests")):
             call = string(request.get("toolCallId"))
             names[call] = text_of(request.get("name"))
-            # History that is replayed into a transcript has requests and no results.
-            yield Call(call, names[call], request.get("arguments"), at, assumed="unknown")
+            yield Call(call, names[call], request.get("arguments"), at, assumed=requested)
     elif kind == "tool.execution_start" and (data.get("arguments") or call not in names):
         names[call] = text_of(data.get("toolName"))
         yield Call(call, names[call], data.get("arguments"), at)

@@ -10,6 +10,7 @@ REFUSED = re.compile(
     r"(?:The u|U)ser denied |(?:Changes were|Delete operation was) rejected by the user|Denied by (?:\w+ ){0,2}user"
     r"|Tool \"[^\"]*\" was (?:denied by user|not approved)|Tool execution was cancelled because the user"
     r"|Skipping tool .{0,500} due to user rejecting|Tool was interrupted and not executed due to user"
+    r"|Command execution blocked by "
 )
 FAILED = re.compile(
     r"The tool execution failed|Error\b|<error|Unable to apply diff|File does not exist|No changes needed"

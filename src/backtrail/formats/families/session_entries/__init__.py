@@ -18,9 +18,10 @@ BOOKKEEPING = frozenset(
     {"branch_summary", "compaction", "context_edit", "custom", "custom_message", "label", "usage"}
     | {"active_tools_change", "leaf", "service_tier_change", "thinking_level_change"}
     | {"agent_status", "child_usage_attributed", "git_state", "mcp_tool_selection", "mode_change", "reset"}
-    | {"session_init", "session_state", "ttsr_injection"}
+    | {"session_init", "session_state", "ttsr_injection", "model_usage", "reset_boundary", "credential_pin"}
 )
 INJECTED_ROLES = frozenset({"branchSummary", "compactionSummary", "custom", "developer", "hookMessage", "system"})
+REFUSAL = re.compile(r'Tool call (?:denied|rejected) by user|Tool "[^"]+" is blocked by user policy')
 # Early versions reported a failure in words alone.
 EARLY_FAILURES = {"bash": "Command failed\n\n", "edit": "Error: ", "write": "Error: "}
 
@@ -105,6 +106,9 @@ def _message(
                 yield Call(None, "bash", {"command": command}, at)
                 failed = message.get("exitCode") or message.get("cancelled")
                 yield Result(None, "failed" if failed else "ok", text_of(message.get("output")))
+        case {"role": "pythonExecution", "code": str(code)}:
+            if not message.get("excludeFromContext"):
+                yield Prompt(f"${code}", at, _turn_id(entry, code))
         case {"role": "assistant" | "toolResult"}:
             if model := string(message.get("model")):
                 yield Facts(model=model)
@@ -163,7 +167,7 @@ def _result(message: Data, call: Call | None) -> Iterator[Event]:
     if message.get("isError") or (
         call and call.name in EARLY_FAILURES and result.output.startswith(EARLY_FAILURES[call.name])
     ):
-        result.outcome = "failed"
+        result.outcome = "rejected" if REFUSAL.match(result.output) else "failed"
     match message.get("details"), call:
         case dict(details), Call(name="edit", arguments=given) if result.outcome == "ok":
             result.touches = edits.reported(details, given)

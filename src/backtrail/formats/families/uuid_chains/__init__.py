@@ -6,6 +6,7 @@ Records are read in file order: parallel calls branch the chain, so following it
 import os
 import re
 from collections.abc import Iterable, Iterator
+from itertools import zip_longest
 
 from backtrail.events import (
     Alias,
@@ -32,6 +33,7 @@ BOOKKEEPING = re.compile(
     r"system|result|mode|tag|pr-link|last-prompt|call-started|declined-call|tools-used|atis-latch"
     r"|content-replacement|task-summary|speculation-accept|fork-context-ref|saved_hook_context|permission-mode"
     r"|(?:api-request|file-history|agent-|marble-origami).*|.*-(?:state|snapshot)|bridge-session|session-branch"
+    r"|workspace-directories|runtime-config|token-stats|active-leaf|relocated"
 )
 TITLES = ("summary", "ai-title", "custom-title")  # a later kind outranks an earlier one
 UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -62,6 +64,8 @@ def recognise(head: bytes) -> bool:
         match record:
             case {"type": "user" | "assistant", "sessionId": _, "message": {"content": _}}:
                 return True
+            case {"type": "message" | "session-meta"} | {"type": "file-history-snapshot", "timestamp": int()}:
+                return False  # another format, with some of the same bookkeeping
             case {"type": "summary", "leafUuid": _} | {"type": "file-history-snapshot", "messageId": _}:
                 return True
             case {"type": "queue-operation" | "permission-mode" | "api-request" | "attachment", "sessionId": _}:
@@ -212,11 +216,15 @@ class Chain:
 
     def _results(self, record: Record, results: list[Result]) -> list[Event]:
         events: list[Event] = [*results]
+        denials, remarks = (
+            each if type(each) is list else [each] for each in (record.tool_denial_kind, record.user_feedback)
+        )
+        for result, denial, remark in zip_longest(results, denials, remarks) if len(denials) == len(results) else ():
+            if denial and result.outcome != "ok":
+                result.outcome, result.objection = "rejected", result.objection or blocks.text_of(remark)
         result, details = results[0], record.tool_use_result
         if len(results) > 1:  # the record's other fields could be about any of them
             return events
-        if record.tool_denial_kind and result.outcome == "failed":
-            result.outcome = "rejected"
         if type(details) is Details and result.outcome == "ok":
             if details.structured_patch:
                 result.touches = details.touches()

@@ -75,7 +75,8 @@ class Record(Struct, gc=False, rename="camel"):
     git_branch: str | None = None
     message: Message | str | None = None
     tool_use_result: Details | str | list[Any] | None = None
-    tool_denial_kind: Any = None
+    tool_denial_kind: Any = None  # like the next, a list where the record has several results
+    user_feedback: Any = None
     attachment: Attachment | None = None
     data: Progress | None = None
     origin: Any = None
