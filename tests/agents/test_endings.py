@@ -50,6 +50,15 @@ def copilot(home):
     return "failed", None
 
 
+def copilot_chat(home):
+    call = {"id": "c1", "name": "replace_string_in_file", "arguments": json.dumps(EDIT)}
+    results = {"c1": {"content": [{"value": "File does not exist: tax.py"}]}}
+    metadata = {"toolCallRounds": [{"toolCalls": [call]}], "toolCallResults": results}
+    chat = {"requests": [{"message": {"text": "Round"}, "result": {"metadata": metadata}}]}
+    home.write(".config/Code/User/workspaceStorage/1/chatSessions/v.json", json.dumps(chat))
+    return "failed", None
+
+
 def droid(home):
     pending = {"type": "tool_result", "tool_use_id": "c1", "content": "__TOOL_RESULT_PENDING__"}
     records = [message("user", "Round"), message("assistant", [USE]), message("user", [pending])]
@@ -74,7 +83,7 @@ def qoder(home):
     return "rejected", "Leave it"
 
 
-@pytest.mark.parametrize("write", [amp, codebuddy, copilot, droid, omp, qoder])
+@pytest.mark.parametrize("write", [amp, codebuddy, copilot, copilot_chat, droid, omp, qoder])
 def test_an_edit_that_never_ran_is_no_change(home, write):
     ending = write(home)
     answer, status = home.ask("why", EDIT["path"]), home.ask("status")

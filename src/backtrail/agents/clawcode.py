@@ -15,7 +15,7 @@ KINDS = ("session_meta", "prompt_history", "message", "compaction")
 
 
 def read_lines(log: Log) -> Iterator[Event]:
-    """Read whole each time: a prompt's time can be written before its message or after it."""
+    """Read whole each time: the program saves by rewriting the file, with every prompt's time before any message."""
     records = list(log.records())
     kinds = {kind: [each for each in records if each.get("type") == kind] for kind in KINDS}
     yield from (

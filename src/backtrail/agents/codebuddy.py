@@ -9,8 +9,7 @@ from backtrail.agents import Agent, Logs
 from backtrail.events import Alias, Answer, Call, Event, Facts, Problem, Prompt, Result, Session, Thinking
 from backtrail.formats.families.messages import blocks
 from backtrail.formats.families.messages.blocks import blocks_of, text_of
-from backtrail.formats.families.messages.responses import as_object, string_at
-from backtrail.formats.fields import first_record
+from backtrail.formats.fields import first_record, object_of, string_at
 from backtrail.formats.injected import inside
 from backtrail.formats.log import Log
 from backtrail.scout import Scout
@@ -41,7 +40,7 @@ def read_items(log: Log) -> Iterator[Event]:
     yield Session(f"{log.name}-{parent}" if parent else log.name, parent=parent)
     rank, asked = log.state or (0, 0)
     for item in log.records():
-        kind, at, notes = str(item.get("type")), item.get("timestamp"), as_object(item.get("providerData"))
+        kind, at, notes = str(item.get("type")), item.get("timestamp"), object_of(item.get("providerData"))
         yield Facts(cwd=item.get("cwd"), model=notes.get("model"))
         if kind in TITLES:
             if list(TITLES).index(kind) >= rank:
@@ -69,10 +68,10 @@ def read_conversation(log: Log) -> Iterator[Event]:
     asked = 0
     for entry in blocks_of(log.document().get("messages")):
         stored = Log(log.path).sidecar(f"messages/{os.path.basename(str(entry.get('id')))}.json")
-        content, at = as_object(stored.get("message")).get("content"), stored.get("createdAt")
+        content, at = object_of(stored.get("message")).get("content"), stored.get("createdAt")
         if stored.get("role") != "user":
             yield from _editor_work(content, at)
-        elif not as_object(stored.get("extra")).get("isHelperMessage") and (text := _typed(content)):
+        elif not object_of(stored.get("extra")).get("isHelperMessage") and (text := _typed(content)):
             if folder := WORKSPACE.search(inside("user_info", text_of(content))):
                 yield Facts(cwd=folder[1].strip())
             asked += 1
@@ -111,7 +110,7 @@ def _editor_work(content: object, at: object) -> Iterator[Event]:
         if part.get("type") == "tool-call":
             yield Call(part.get("toolCallId"), str(part.get("toolName")), part.get("args"), at)
         elif part.get("type") == "tool-result":
-            ending = as_object(part.get("result"))
+            ending = object_of(part.get("result"))
             printed = (string_at(ending, "result", "stdout"), string_at(ending, "result", "stderr"))
             output = "\n".join(filter(None, printed)) or string_at(ending, "errorMessage") or ""
             failed = part.get("isError") or ending.get("success") is False

@@ -12,7 +12,7 @@ from backtrail.events import Alias, Answer, Event, Facts, Material, Result, Sess
 from backtrail.formats.families.messages.blocks import text_of
 from backtrail.formats.families.messages.completions import call_of, message_events
 from backtrail.formats.families.prompt_ids import known_by_wording
-from backtrail.formats.fields import Data, dig, objects, string
+from backtrail.formats.fields import Data, dig, objects, string, within
 from backtrail.formats.log import Log
 from backtrail.machine import stamp
 from backtrail.wiring import USER_SERVER, Item, Wire, Wiring, skill
@@ -32,7 +32,7 @@ def read(log: Log) -> Iterator[Event]:
 def _history(items: list[Data], cwd: str | None) -> Iterator[Event]:
     history = hashlib.sha256(ascii(cwd).encode())
     for item in items:
-        message = next(iter(objects(item.get("message"))), {})
+        message = within(item.get("message"))
         role, text = message.get("role"), text_of(message.get("content"))
         states = objects(item.get("toolCallStates") or item.get("toolCallState"))
         history.update(ascii([text, [state.get("toolCallId") for state in states]]).encode())
@@ -58,7 +58,7 @@ def recognise(head: bytes) -> bool:
 
 def _calls(states: list[Data]) -> Iterator[Event]:
     for state in states:
-        call = call_of(next(iter(objects(state.get("toolCall"))), {}))
+        call = call_of(within(state.get("toolCall")))
         call.id = string(state.get("toolCallId"))
         yield call
         if outcome := OUTCOMES.get(string(state.get("status"))):

@@ -7,7 +7,7 @@ from backtrail.events import Event, Facts, Result, Session
 from backtrail.formats.families.messages.blocks import text_of
 from backtrail.formats.families.messages.completions import message_events
 from backtrail.formats.families.wording import Wording
-from backtrail.formats.fields import Data, dig, embedded, objects, string
+from backtrail.formats.fields import Data, dig, embedded, string, within
 from backtrail.formats.log import Log
 from backtrail.formats.sqlite import Database, database, having, read_changed
 from backtrail.scout import Scout
@@ -31,7 +31,7 @@ def _conversation(db: Database, facts: Data) -> Iterator[Event]:
     threads: dict[str, dict[str, Data]] = {}  # each by its first message
     thread_of: dict[object, str | None] = {}  # by node and by message
     for node in db.rows("SELECT * FROM message_nodes WHERE session_id = ? ORDER BY node_id", name):
-        message, about = next(iter(objects(embedded(node["chat_message"]))), {}), embedded(node.get("metadata"))
+        message, about = within(embedded(node["chat_message"])), embedded(node.get("metadata"))
         if dig(about, "is_system_prefix"):
             continue  # shared by threads that are otherwise unrelated
         key = string(message.get("message_id")) or f"{name}/{node['node_id']}"

@@ -3,19 +3,17 @@
 import os
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from backtrail.agents import Agent, Logs
 from backtrail.events import Answer, Call, Event, Facts, Material, Problem, Prompt, Result, Session
 from backtrail.formats import diffs
 from backtrail.formats.families.messages.blocks import assistant_events, text_of, words
-from backtrail.formats.fields import first_record, objects, string
+from backtrail.formats.fields import Data, first_record, objects, string, within
 from backtrail.formats.log import Log
 from backtrail.model import Touch
 from backtrail.wiring import USER_SERVER, Item, Wire, Wiring, skill
 
 HOME = "${DSH_HOME:-~/.dsh}"
-Data = dict[str, Any]
 
 # A kind is `area/name`. Those that `read` does not name in these areas hold neither speech nor work.
 BOOKKEEPING_AREAS = frozenset(
@@ -68,7 +66,7 @@ class _Reader:
         kind, at, data = (
             string(record.get("type")) or "untyped",
             record.get("time"),
-            next(iter(objects(record.get("data"))), {}),
+            within(record.get("data")),
         )
         # Compaction logs shortened copies of earlier events, to stand in for them in the model's context.
         if isinstance(record.get("surfaceOp"), dict):

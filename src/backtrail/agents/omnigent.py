@@ -7,6 +7,7 @@ from backtrail.agents import Agent, Logs
 from backtrail.events import Event, Problem, Prompt, Result, Session
 from backtrail.formats import jsonl
 from backtrail.formats.families.messages import responses
+from backtrail.formats.fields import object_of
 from backtrail.formats.injected import spoken
 from backtrail.formats.log import Log
 from backtrail.formats.sqlite import database, having, read_changed
@@ -40,7 +41,7 @@ def read(log: Log) -> Iterator[Event]:
 
 
 def _events(row: dict[str, Any]) -> Iterator[Event]:
-    data, at = responses.as_object(row["data"]), row["created_at"]
+    data, at = object_of(row["data"]), row["created_at"]
     item = jsonl.conform(data | {"type": KINDS.get(row["type"], str(row["type"]))}, responses.Item)
     if not (data and item):
         yield Problem("bad-record", "not a JSON object")

@@ -49,7 +49,7 @@ def objects(value: object) -> list[Data]:
 
 def object_of(value: object) -> Data:
     """An object that may have been logged as JSON text; empty if it is anything else."""
-    if type(value) is str and value.startswith("{"):
+    if type(value) is str and value.lstrip().startswith("{"):
         value = embedded(value)
     return value if type(value) is dict else {}
 
@@ -78,3 +78,9 @@ def unpacked(data: bytes) -> bytes:
         return zstandard.ZstdDecompressor().stream_reader(data).read(LARGEST_VALUE)
     except zstandard.ZstdError as error:
         raise ValueError(error) from None
+
+
+def string_at(value: Any, *keys: str) -> str | None:
+    """The text that the keys lead to, even if it is empty."""
+    found = within(value, *keys[:-1]).get(keys[-1]) if keys else value
+    return found if isinstance(found, str) else None

@@ -23,6 +23,8 @@ INVOCATION = "toolInvocationSerialized"
 DENIED, SKIPPED = {"type": 0}, {"type": 5}
 OPENING = re.compile(rb'\s*\{(?:"kind":0,"v":\{"version":|\s*"version": ?\d+,[^\[]*"requests": ?\[)')
 FAILED = re.compile(r"ERROR|Applying patch failed|String replacement failed")
+# These say so when they succeed, and otherwise give only the error, in any words.
+EDITING = ("replace_string_in_file", "multi_replace_string_in_file", "insert_edit_into_file", "apply_patch")
 REFUSED = re.compile(r"The user (?:chose to skip|cancell?ed) the tool call")
 EXIT_CODE = re.compile(r"Command exited with code -?[1-9]\d*\s*\Z")
 
@@ -149,9 +151,10 @@ def _exchanges(metadata: Data, parts: list[Data]) -> Iterator[tuple[Call, Result
         in_its_place = shown[number] if len(shown) == len(calls) else {}
         result = _ending(name, by_id.get(name.partition("__vscode-")[0], in_its_place))
         result.output = output or result.output
+        missed = output and asked.get("name") in EDITING and "successfully" not in output
         if REFUSED.match(output):
             result.outcome = "rejected"
-        elif result.outcome != "rejected" and (FAILED.match(output) or EXIT_CODE.search(output[-200:])):
+        elif result.outcome != "rejected" and (missed or FAILED.match(output) or EXIT_CODE.search(output[-200:])):
             result.outcome = "failed"
         elif logged and result.outcome == "unknown":
             result.outcome = "ok"

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 
 from backtrail.events import Answer, Call, Event, Result, Thinking
-from backtrail.formats import jsonl
+from backtrail.formats.fields import object_of, string_at
 from backtrail.model import Outcome, Touch
 
 CALLS = ("function_call", "custom_tool_call", "local_shell_call", "web_search_call")
@@ -107,7 +107,7 @@ def call(item: Item, at: object) -> Call:
 
 
 def named_call(call_id: str | None, name: str, arguments: Any, at: object) -> Call:
-    touches = _fetches(as_object(arguments).get("open"), "ref_id") if name == "web__run" else None
+    touches = _fetches(object_of(arguments).get("open"), "ref_id") if name == "web__run" else None
     return Call(call_id, name, arguments, at, touches=touches)
 
 
@@ -118,9 +118,9 @@ def ending(text: str) -> Ending:
         outcome: Outcome = "unknown" if process else "ok" if code in (None, "0") else "failed"
         return Ending(outcome, text[header.end() :], process)
     if text.startswith("{") and '"output"' in text:
-        fields = as_object(text)
+        fields = object_of(text)
         if (output := string_at(fields, "output")) is not None:
-            exit_code = as_object(fields.get("metadata", fields)).get("exit_code")
+            exit_code = object_of(fields.get("metadata", fields)).get("exit_code")
             if exit_code is not None:
                 return Ending("ok" if exit_code in (0, "0") else "failed", output)
             if fields.get("session_id") is not None:
@@ -128,21 +128,6 @@ def ending(text: str) -> Ending:
             if len(fields) == 1:
                 return Ending("unknown", output)
     return Ending("rejected" if REFUSAL.match(text) else "failed" if FAILURE.match(text) else "ok", text)
-
-
-def as_object(value: Any) -> dict[str, Any]:
-    """An object, given as itself or as JSON text. Empty for anything else."""
-    try:
-        value = jsonl.parse(value) if isinstance(value, str) else value
-    except ValueError:
-        return {}
-    return value if isinstance(value, dict) else {}
-
-
-def string_at(value: Any, *keys: str) -> str | None:
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value if isinstance(value, str) else None
 
 
 def _fetches(requests: Any, key: str) -> list[Touch]:

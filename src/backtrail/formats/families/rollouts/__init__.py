@@ -10,10 +10,11 @@ import msgspec
 from backtrail.events import Alias, Answer, Event, Facts, Material, Problem, Prompt, Session, Thinking
 from backtrail.formats import jsonl
 from backtrail.formats.families.messages import responses
-from backtrail.formats.families.messages.responses import Block, as_object, string_at, text_of, texts
+from backtrail.formats.families.messages.responses import Block, text_of, texts
 from backtrail.formats.families.rollouts.calls import Calls
 from backtrail.formats.families.rollouts.records import Line, Payload
 from backtrail.formats.families.rollouts.speech import request, typed
+from backtrail.formats.fields import object_of, string_at
 from backtrail.formats.injected import spoken
 from backtrail.formats.log import Log
 
@@ -76,7 +77,7 @@ def read(log: Log) -> Iterator[Event]:
 
 def read_document(log: Log) -> Iterator[Event]:
     """The form that came before JSON lines: one object of `session` and `items`."""
-    document = as_object(log.document())
+    document = object_of(log.document())
     items = document.get("items")
     records = [document.get("session"), *items] if isinstance(items, list) else []
     return _Rollout(log).events(filter(None, (jsonl.conform(record, Line) for record in records)))
@@ -276,7 +277,7 @@ class _Rollout:
 
     def _assistant_message(self, message: Payload, at: object, source: str) -> None:
         for whole in texts(message.content):
-            if whole.startswith('{"author":"/') and (mail := jsonl.conform(as_object(whole), Payload)):
+            if whole.startswith('{"author":"/') and (mail := jsonl.conform(object_of(whole), Payload)):
                 self._task(mail, at)
                 continue
             # Events give a plan apart from the words round it, and leave citations out.

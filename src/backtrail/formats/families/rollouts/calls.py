@@ -10,9 +10,10 @@ from typing import Any
 from backtrail.events import Call, Event, Result
 from backtrail.formats import diffs
 from backtrail.formats.families.messages import responses
-from backtrail.formats.families.messages.responses import Ending, Item, as_object, string_at
+from backtrail.formats.families.messages.responses import Ending, Item
 from backtrail.formats.families.rollouts.records import Payload
 from backtrail.formats.families.rollouts.scripts import COMMAND, PATCH, POLL, Script
+from backtrail.formats.fields import object_of, string_at
 from backtrail.model import Outcome, Touch
 
 STATUSES: dict[str, Outcome] = {"completed": "ok", "failed": "failed", "declined": "rejected"}
@@ -164,7 +165,7 @@ class Calls:
 
 
 def _argument(call: Call, name: str) -> str:
-    return str(as_object(call.arguments).get(name) or "")
+    return str(object_of(call.arguments).get(name) or "")
 
 
 def _call(call_id: str | None, report: Payload, at: object) -> Call:
@@ -174,7 +175,7 @@ def _call(call_id: str | None, report: Payload, at: object) -> Call:
         argv = report.command
         wrapped = isinstance(argv, list) and len(argv) > 2 and argv[-2] in SHELL_FLAGS and argv[0] != "git"
         return Call(call_id, COMMAND, {"cmd": argv[-1]} if wrapped else {"command": argv}, at, report.cwd)
-    asked = as_object(report.invocation) or {"server": report.server, "tool": report.tool}
+    asked = object_of(report.invocation) or {"server": report.server, "tool": report.tool}
     name = f"mcp__{asked.get('server')}__{asked.get('tool')}"
     return Call(call_id, name, asked.get("arguments", report.arguments), at)
 
@@ -183,9 +184,9 @@ def _result(call_id: str | None, report: Payload) -> Result:
     output = report.aggregated_output or (report.stdout or "") + (report.stderr or "")
     failed = report.success is False or report.exit_code not in (None, 0, "0")
     if report.result or report.error:
-        reply = as_object(report.result)
+        reply = object_of(report.result)
         error = string_at(reply, "Err") or string_at(report.error, "message")
-        reply = as_object(reply.get("Ok", reply))
+        reply = object_of(reply.get("Ok", reply))
         blocks = reply["content"] if isinstance(reply.get("content"), list) else []
         output = error or "\n".join(string_at(block, "text") or "" for block in blocks)
         failed = bool(error or reply.get("isError"))
@@ -196,7 +197,7 @@ def _result(call_id: str | None, report: Payload) -> Result:
 
 def _touches(changes: Any) -> list[Touch]:
     touches = []
-    for path, change in as_object(changes).items():
+    for path, change in object_of(changes).items():
         kind, content = string_at(change, "type"), string_at(change, "content") or ""
         if kind == "add":
             touches.append(Touch("write", path, diffs.whole(content)))

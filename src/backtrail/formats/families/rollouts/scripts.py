@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from backtrail.events import Call, Result
 from backtrail.formats import shell
 from backtrail.formats.families.messages import responses
-from backtrail.formats.families.messages.responses import Ending, string_at
+from backtrail.formats.families.messages.responses import Ending
+from backtrail.formats.fields import string_at
 from backtrail.model import CHANGES, Touch
 
 COMMAND, PATCH, POLL = "exec_command", "apply_patch", "write_stdin"
