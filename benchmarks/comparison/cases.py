@@ -138,7 +138,7 @@ def pages(f: Facts) -> dict[str, Page]:
     """Each is named after the command that it is to beat."""
     hot, requests = {"path": str(f.hot)}, f.requests(f.hot)
     return {
-        "viewer, start page (last)": Page("", {}, r"\w\.py"),
+        "viewer, start page (status)": Page("", {}, r"\w\.py"),
         "viewer, hot file (blame)": Page("file", hot, requests),
         "viewer, its timeline (why)": Page("changes", hot, requests),
         "viewer, one line (why PATH:LINE)": Page("lines", hot | {"lines": str(f.line)}, f.line_request),

@@ -2,13 +2,17 @@
 
 import sqlite3
 from collections import Counter
+from functools import cache, partial
 from typing import NamedTuple
 
 from backtrail.machine import Machine
 from backtrail.paths import is_link
 from backtrail.query.filters import EVERYTHING, Filters
 from backtrail.query.project import Project, project_at
+from backtrail.query.sessions.last import Recent
+from backtrail.query.sessions.work import gist
 from backtrail.query.targets import Target, target_in
+from backtrail.query.turns import Turns
 from backtrail.repository import repository_at
 
 QUARTER_HOUR = 900_000  # every time zone is a whole number of these from UTC
@@ -18,7 +22,6 @@ SPELLINGS = 40  # paths counted for each file shown, since every worktree spells
 class Workplace(NamedTuple):
     folder: str
     sessions: int
-    turns: int
     latest: int | None
 
 
@@ -32,6 +35,7 @@ class Overview(NamedTuple):
     turns: int
     agents: list[tuple[str, int]]  # with their turns, most first
     projects: list[Workplace]  # the latest first
+    recent: list[Recent]
     files: list[Changed]
     activity: dict[int, int]  # turns, by the time at which their quarter of an hour began
 
@@ -39,24 +43,28 @@ class Overview(NamedTuple):
 def overview(db: sqlite3.Connection, machine: Machine, *, limit: int = 10, filters: Filters = EVERYTHING) -> Overview:
     condition, values = filters.sql()
     here = project_at(db, machine, filters.project or machine.project)
-    sql = f"""SELECT cwd, agent, count(*), sum(turns), max(latest) FROM session JOIN (
-                  SELECT session, count(*) AS turns, max(at) AS latest FROM place
-                  WHERE head = turn AND {condition} GROUP BY session) ON session = id
-              WHERE kind NOT IN ('memory', 'note') GROUP BY cwd, agent"""
+    aside = ",".join(str(each) for (each,) in db.execute("SELECT id FROM session WHERE kind IN ('memory', 'note')"))
+    spoken = f"head = turn AND session NOT IN ({aside}) AND {condition}"
+    sql = f"""SELECT coalesce(at, 0), id, head, turns, cwd, agent FROM (
+                  SELECT session, head, at, max(number), count(*) AS turns FROM place
+                  WHERE {spoken} GROUP BY session) CROSS JOIN session ON id = session"""
+    sessions = sorted(db.execute(sql, values), reverse=True)
     agents: Counter[str] = Counter()
-    places: dict[str, Workplace] = {}
-    for cwd, agent, sessions, turns, latest in db.execute(sql, values):
-        agents[agent] += turns
-        folder = project_folder(here, cwd) if cwd else ""
-        _, more_sessions, more_turns, other = places.get(folder, ("", 0, 0, None))
-        places[folder] = Workplace(folder, sessions + more_sessions, turns + more_turns, max(latest or 0, other or 0))
+    times: dict[str, list[int]] = {}
+    folder_of, turns = cache(partial(project_folder, here)), Turns(db)
+    for at, _, _, count, cwd, agent in sessions:
+        agents[agent] += count
+        if cwd:
+            times.setdefault(folder_of(cwd), []).append(at)
+    lasts = [(turns.cite(head), turns.load(head)) for _, _, head, *_ in sessions[:limit]]
     return Overview(
-        sum(place.sessions for place in places.values()),
+        len(sessions),
         agents.total(),
         agents.most_common(),
-        sorted((place for place in places.values() if place.folder), key=lambda place: -(place.latest or 0)),
+        [Workplace(folder, len(ats), ats[0] or None) for folder, ats in times.items()],
+        [Recent(cited, cited.turn + 1, gist(turn.conclusion) or None) for cited, turn in lasts],
         _most_changed(here, filters, limit),
-        _activity(db, f"place WHERE head = turn AND {condition}", values),
+        _activity(db, f"place WHERE {spoken}", values),
     )
 
 
@@ -108,10 +116,11 @@ def _most_changed(
 def _changes(here: Project, path: str, filters: Filters) -> int:
     """As `why` counts them: under all of the file's names, and a turn once however many sub-agents took part."""
     condition, values = filters.sql()
-    sql = "SELECT count(DISTINCT head) FROM touch JOIN place USING (turn) WHERE changed"
+    sql = "SELECT count(DISTINCT head) FROM touch CROSS JOIN place USING (turn) WHERE changed"
     return int(here.db.execute(f"{sql} AND {target_in(here, path).sql()} AND {condition}", values).fetchone()[0])
 
 
 def _activity(db: sqlite3.Connection, source: str, values: list[object]) -> dict[int, int]:
-    sql = f"SELECT at - at % {QUARTER_HOUR} AS start, count(*) FROM {source} AND at > 0 GROUP BY start"
-    return dict(db.execute(sql, values))
+    # Counting here takes half as long as the sort that GROUP BY needs.
+    [(joined,)] = db.execute(f"SELECT coalesce(group_concat(at / {QUARTER_HOUR}, ' '), '') FROM {source}", values)
+    return {int(quarter) * QUARTER_HOUR: turns for quarter, turns in Counter(joined.split()).items()}

@@ -50,10 +50,13 @@ def coloured(lines: list[str], name: str = "", *, language: str = "") -> list[Ma
 
 
 def diff_lines(diff: str, path: str) -> list[DiffLine]:
+    """Without the indentation that all lines of a hunk share."""
     found: list[DiffLine] = []
     for hunk in hunks(diff if diff.startswith("@@") else f"@@\n{diff}"):
         found += [DiffLine("gap", Markup())] * bool(found)
-        html = coloured([line[1:] for line in hunk.lines], path)
+        code = [line[1:] for line in hunk.lines]
+        margin = len(os.path.commonprefix([line[: -len(line.lstrip())] for line in code if line.strip()]))  # noqa: RUF071
+        html = coloured([line[margin:] for line in code], path)
         found += [DiffLine(KINDS.get(line[0], "context"), each) for line, each in zip(hunk.lines, html, strict=True)]
     return found
 
@@ -62,7 +65,7 @@ def diff_size(diff: str) -> tuple[int, int]:
     return diff.count("\n+"), diff.count("\n-")
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=64)
 def _lexed(lexer: Lexer, text: str) -> list[Markup]:
     parts, seen = [], []
     for _, kind, word in lexer.get_tokens_unprocessed(text):

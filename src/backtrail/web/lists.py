@@ -15,10 +15,9 @@ FIELDS = ("q", "role", "agent", "project", "since", "until", "re")
 
 def start(asked: Asked) -> Values:
     filters = asked.filters()
-    found = overview(asked.db, asked.machine, limit=8, filters=filters)
-    recent = last(asked.db, limit=6, filters=filters).hits
+    found = overview(asked.db, asked.machine, limit=7, filters=filters)
     values: Values = {"project": filters.project, "project_of": asked.project_of()}
-    return values | {"found": found, "chart": bars(found.activity, 90), "recent": recent}
+    return values | {"found": found, "chart": bars(found.activity, 72)}
 
 
 def search_page(asked: Asked) -> Values:

@@ -13,7 +13,7 @@ from backtrail.query.search.forms import STOP_WORDS
 from backtrail.web.code import coloured
 from backtrail.web.escaping import as_text, visible
 
-LONGEST = 100_000
+LONGEST = 50_000  # longer text is shown as it is, since odd Markdown is slow to parse
 
 
 def _link_open(_: object, tokens: Sequence[Token], index: int, *__: object) -> str:

@@ -1,7 +1,9 @@
 """The routes. A page is a function from a request to the values that its template shows."""
 
+import gc
 import os
 import sqlite3
+import threading
 from collections.abc import Callable
 
 from starlette.applications import Starlette
@@ -13,9 +15,11 @@ from starlette.staticfiles import StaticFiles
 from backtrail.errors import BacktrailError, NotFoundError
 from backtrail.keeper import Keeper
 from backtrail.machine import Machine
+from backtrail.masking.mask import mask
 from backtrail.web import conversation, files, lists
 from backtrail.web.asked import Asked, RefusedError, Values
-from backtrail.web.templating import render
+from backtrail.web.code import coloured
+from backtrail.web.templating import compile_templates, render
 
 Page = Callable[[Asked], Values]
 
@@ -37,6 +41,7 @@ STATUS: dict[type, int] = {NotFoundError: 404, RefusedError: 403, BacktrailError
 
 def site(machine: Machine, token: str) -> Starlette:
     keeper = Keeper(machine)
+    threading.Thread(target=_warm_up, daemon=True).start()
 
     def route(name: str, page: Page) -> Route:
         def answer(request: Request) -> HTMLResponse:
@@ -53,3 +58,10 @@ def site(machine: Machine, token: str) -> Starlette:
     static = Mount("/static", StaticFiles(directory=os.path.join(os.path.dirname(__file__), "static")))
     routes = [route(name, page) for name, page in (PAGES | PARTS).items()]
     return Starlette(routes=[Mount(f"/{token}", routes=[*routes, static])])
+
+
+def _warm_up() -> None:
+    """Do, while the browser starts, what would otherwise slow the first of each page."""
+    compile_templates()
+    coloured([mask("password = None")], "any.py")
+    gc.freeze()  # all of this lasts, and looking through it again would cost each page milliseconds

@@ -69,5 +69,10 @@ _TEMPLATES.filters.update(
 )
 
 
+def compile_templates() -> None:
+    for name in _TEMPLATES.list_templates():
+        _TEMPLATES.get_template(name)
+
+
 def render(template: str, machine: Machine, **values: object) -> str:
     return _TEMPLATES.get_template(f"{template}.html").render(home=machine.home, **values)

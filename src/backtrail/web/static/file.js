@@ -7,6 +7,7 @@ const timeline = document.getElementById("timeline");
 const blocks = [...document.querySelectorAll(".block")];
 const lineAt = (number) => document.getElementById(`L${number}`);
 const numberOf = (line) => Number(line.dataset.number);
+const spanOf = ({ lastElementChild: lines }) => [lines.firstElementChild, lines.lastElementChild].map(numberOf);
 let chosen = null;
 let waiting;
 
@@ -24,7 +25,7 @@ function choose(from, to = from) {
   history.replaceState(null, "", `#L${span}`);
   why.hidden = false;
   why.setAttribute("aria-busy", "true");
-  lineAt(to)?.scrollIntoView({ block: "nearest" });
+  if (first === last) lineAt(first).scrollIntoView({ block: "nearest" });
   // A key that is held down passes many lines, and only the last is asked about.
   waiting = setTimeout(() => load(why, `${code.dataset.lines}&lines=${span}`), 40);
 }
@@ -51,17 +52,19 @@ function step(toLine) {
 
 function followAddress() {
   const [, first, last] = location.hash.match(/^#L(\d+)(?:-(\d+))?$/) ?? [];
-  if (first) choose(Number(first), Number(last ?? first));
+  if (!first) return;
+  choose(Number(first), Number(last ?? first));
+  lineAt(first)?.scrollIntoView({ block: "center" });
 }
 
 code?.addEventListener("click", ({ target, shiftKey }) => {
   const line = target.closest(".line");
-  const all = target.closest(".block")?.querySelectorAll(".line");
+  const block = target.closest(".block");
   if (line && shiftKey && chosen) {
     getSelection().removeAllRanges();
     choose(chosen, numberOf(line));
-  } else if (all && getSelection().isCollapsed) {
-    line ? choose(numberOf(line)) : choose(numberOf(all[all.length - 1]), numberOf(all[0]));
+  } else if (block && getSelection().isCollapsed) {
+    line ? choose(numberOf(line)) : choose(...spanOf(block));
   }
 });
 
@@ -77,7 +80,10 @@ addEventListener("hashchange", followAddress);
 addEventListener("loaded", ({ target }) => {
   for (const entry of target.querySelectorAll("[data-turn]")) {
     const block = blocks.find((each) => each.dataset.turn === entry.dataset.turn);
-    if (block) entry.dataset.tint = block.dataset.tint;
+    if (!block) continue;
+    entry.dataset.tint = block.dataset.tint;
+    const [first, last] = spanOf(block);
+    entry.querySelector(".to-lines")?.setAttribute("href", `#L${first}-${last}`);
   }
 });
 
