@@ -92,7 +92,7 @@ class Git:
 
     def commits(self, revision: str, most: int) -> list[str]:
         """The hash of one commit, or those of a range (`A..B`, `A...B`), newest first."""
-        if single := self.commit(revision):
+        if single := self.commit(revision.removesuffix("^!")):
             return [single]
         dots = "..." if "..." in revision else ".."
         ends = [self.commit(end or "HEAD") for end in revision.split(dots)]

@@ -73,7 +73,9 @@ class Project:
     def strangers(self, logged: str) -> str:
         """A query for the sessions to which this path was another repository's; empty if there are none."""
         checkout = self.checkout_of(folded(logged))
-        rows = self.others.get(checkout) if checkout in self.ours else None
+        rows = self.others.get(checkout)
+        if rows and checkout not in self.ours and folded(real_path(checkout)) not in self.ours:
+            return ""
         return f"SELECT session FROM visit WHERE checkout IN ({','.join(map(str, rows))})" if rows else ""
 
 

@@ -116,13 +116,13 @@ def _removed(hunk: Hunk) -> Iterator[Piece]:
 def _applied(text: str, parts: list[Hunk]) -> str | None:
     """The text after these hunks; None if one does not fit, as when someone else has changed the file."""
     for hunk in parts:
-        if hunk.fragment and hunk.before and hunk.after:
+        lines, old_lines = text.split("\n")[:-1], hunk.before
+        if hunk.fragment and old_lines and (hunk.after or "\n".join(["", *old_lines, ""]) not in f"\n{text}"):
             old, new = "\n".join(hunk.before), "\n".join(hunk.after)
             if not old or not (old in text if hunk.everywhere else text.count(old) == 1):
                 return None
             text = text.replace(old, new)
             continue
-        lines, old_lines = text.split("\n")[:-1], hunk.before
         size, stated = len(old_lines), (hunk.new_start or 0) - 1
         fits = [at for at in range(len(lines) - size + 1) if lines[at : at + size] == old_lines]
         # Lines added with no context and no number were appended.

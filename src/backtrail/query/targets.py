@@ -72,7 +72,8 @@ def locate(
     ending = "/" + resolve(spelled)
     namesakes = db.execute("SELECT path FROM artifact WHERE name = ? ORDER BY path", (name_of(path),))
     logged = [each for (each,) in namesakes if f"/{each.removeprefix('attachment:')}".endswith(ending)]
-    matches = list(dict.fromkeys(project.local(real_path(each)) for each in logged + [path] * bool(exact.paths)))
+    files = (project.local(real_path(each)) for each in logged + [path] * bool(exact.paths))
+    matches = list({folded(file): file for file in files}.values())
     if not everywhere:
         folder = project.root or real_path(machine.cwd)
         here = [file for file in matches if is_under(file, folder) or not is_absolute(file)]

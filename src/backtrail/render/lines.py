@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from backtrail.query.lines.changes import GAP, Change
 from backtrail.query.lines.why import WhyLines
 from backtrail.render.hits import deed_line, prose, reason_lines, request_lines
+from backtrail.render.notes import leading_notes
 from backtrail.render.text import BOLD, DIM, GREEN, RED, Line, Page, columns, count, harmless, labelled, quoted, wrap
 from backtrail.render.why import LEGEND
 
@@ -22,10 +23,13 @@ def history_lines(found: WhyLines, page: Page) -> Iterator[Line]:
     yield [(BOLD, f"{name}:{_spans([(found.start, found.end)])}"), (DIM, f" · {_tally(found)}")]
     if found.unrecorded:
         yield from _notes(page, f"No recorded edit wrote {_lines(found.unrecorded)}.", style="")
-    if not (found.hits or found.attempts):
+    if found.unrecorded != [(found.start, found.end)] and not (found.turns or found.attempted):
+        yield from _notes(page, "The turns on record are outside the filters.")
+    elif not (found.turns or found.attempted):
         whole = page.next_step(f"why {quoted(name)}", "why_file without lines")
         cause = "It may be the work of a person, a program, or a session whose log was never indexed."
         yield from _notes(page, cause, f"{whole} gives the file's history." if found.artifact else "")
+    yield from leading_notes(found.notes, page)
     yield from _entries(found, page)
 
 
@@ -80,7 +84,9 @@ def _change_lines(change: Change, page: Page) -> Iterator[Line]:
 def _hunk_lines(change: Change, page: Page) -> Iterator[Line]:
     """The lines that were asked about bear the sign. Their neighbours are dim, and are left out if there are many."""
     lines = [line[:1] + line[1:].expandtabs(4) for line in change.hunk.split("\n")]
-    places = range(len(lines)) if len(lines) <= MOST_HUNK_LINES else change.focus
+    # Among added lines, the neighbours are only more of the same, and would read as part of the answer.
+    framed = len(lines) <= MOST_HUNK_LINES and any(line[:1] in (" ", "-") for line in lines)
+    places = range(len(lines)) if framed else change.focus
     shown = places[:MOST_HUNK_LINES]
     code = [line[1:] for place in shown if (line := lines[place]) != GAP and line[1:].strip()]
     indent = min((len(line) - len(line.lstrip(" ")) for line in code), default=0)

@@ -31,6 +31,23 @@ def unpack(body: bytes) -> Turn:
 
 
 def load(db: sqlite3.Connection, turn: int) -> Turn:
+    return unpack(_stored(db, turn))
+
+
+def question(db: sqlite3.Connection, turn: int, decompressor: zstandard.ZstdDecompressor) -> str:
+    """A turn's question alone, which is several times quicker to read than the turn."""
+    try:
+        text = decompressor.decompress(_stored(db, turn))
+    except zstandard.ZstdError as error:
+        raise sqlite3.DatabaseError("a stored turn is damaged") from error
+    # The question is the first field, and the steps follow it.
+    try:
+        return str(json.loads(text[1 : text.find(b'",[') + 1]))
+    except ValueError:  # the question itself holds those characters
+        return load(db, turn).question
+
+
+def _stored(db: sqlite3.Connection, turn: int) -> bytes:
     if not (row := db.execute("SELECT body FROM turn WHERE id = ?", (turn,)).fetchone()):
         raise sqlite3.DatabaseError("a stored turn is missing")
-    return unpack(row[0])
+    return bytes(row[0])

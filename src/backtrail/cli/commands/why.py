@@ -49,27 +49,31 @@ def run(args: Args, app: App) -> int:
         path, span = split_span(app.machine, args.target)
         if args.check:
             return _check(path, args, app)
-        _lines(path, span, args, app) if span else _file(args, app)
+        _lines(path, span, args, app) if span else _file(args.target, args, app)
     return 0
 
 
-def _file(args: Args, app: App) -> None:
+def _file(path: str, args: Args, app: App) -> None:
     from backtrail.query.why import why
     from backtrail.render.why import why_lines
 
     scope = {"include_read": args.include_read, "everywhere": args.all}
     filters = app.filters
-    app.answer(why(app.current(), app.machine, args.target, limit=args.limit, filters=filters, **scope), why_lines)
+    app.answer(why(app.current(), app.machine, path, limit=args.limit, filters=filters, **scope), why_lines)
 
 
 def _lines(path: str, span: tuple[int, int], args: Args, app: App) -> None:
-    from backtrail.query.lines.files import named_lines
+    from backtrail.query.lines.files import AmbiguousError, named_lines
     from backtrail.query.lines.why import why_these_lines
     from backtrail.render.lines import history_lines
 
     filters, db = app.filters, app.current()
-    named = named_lines(db, app.machine, path, span, everywhere=args.all)
-    app.answer(why_these_lines(db, named, limit=args.limit, filters=filters), history_lines)
+    try:
+        named = named_lines(db, app.machine, path, span, everywhere=args.all)
+    except AmbiguousError:
+        _file(path, args, app)  # which lists them
+    else:
+        app.answer(why_these_lines(db, named, limit=args.limit, filters=filters), history_lines)
 
 
 def _commit(args: Args, app: App) -> None:
@@ -84,6 +88,8 @@ def _diff(args: Args, app: App) -> None:
     from backtrail.query.lines.uncommitted import why_diff
     from backtrail.render.lines import diff_lines
 
+    if args.target and split_span(app.machine, args.target)[1]:
+        raise BacktrailError("--diff takes a file or a folder; for some lines, ask `backtrail why PATH:A-B`")
     filters = app.filters
     app.answer(why_diff(app.current(), app.machine, args.target, limit=args.limit, filters=filters), diff_lines)
 

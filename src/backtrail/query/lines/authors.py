@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from backtrail.machine import Machine
+from backtrail.query.lines.committed import disown_repeated
 from backtrail.query.lines.edits import NEVER, Edit, edits_of
 from backtrail.query.lines.moves import Moves
 from backtrail.query.lines.text import Text
@@ -37,7 +38,7 @@ def authors(
 
     With `newest`, only that many of the file's latest turns are looked at and nothing is sought in other files, so the
     time taken does not grow with the history. Older, moved, rewrapped and masked lines are then in no range.
-    With `machine`, git is asked whether lines that seem to have been moved here were here already.
+    With `machine`, git is asked whether lines that seem to have been moved or written here were here already.
     """
     asked = range(1, len(lines) + 1) if asked is None else asked
     origins = traced(turns, target, lines, asked, newest=newest, machine=machine).origins
@@ -62,6 +63,7 @@ def traced(  # noqa: PLR0913
         return trace(turns, Text(lines), edits.hunks, asked, followed, rewrap=False)
     found = trace(turns, comparable(lines, edits.hunks), edits.hunks, range(1, len(lines) + 1), followed)
     Moves(turns, target, found, set(asked), machine).follow(edits)
+    disown_repeated(machine, target, found, set(asked))
     return found
 
 

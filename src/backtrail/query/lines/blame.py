@@ -4,6 +4,8 @@ import sqlite3
 from functools import cache
 from typing import NamedTuple
 
+import zstandard
+
 from backtrail.model import Turn
 from backtrail.query import reasons
 from backtrail.query.lines.authors import authors
@@ -11,7 +13,7 @@ from backtrail.query.lines.discussions import discussions
 from backtrail.query.lines.files import Named
 from backtrail.query.lines.tracing import Confidence
 from backtrail.query.turns import Citation, Turns
-from backtrail.store.questions import Questions
+from backtrail.store import bodies
 
 
 class Range(NamedTuple):
@@ -40,10 +42,10 @@ class _Citing(Turns):
 
     def __init__(self, db: sqlite3.Connection) -> None:
         super().__init__(db)
-        self.questions = Questions(db)
+        self.decompressor = zstandard.ZstdDecompressor()
 
     def _load(self, turn: int) -> Turn:
-        return Turn(self.questions.load(turn), [])
+        return Turn(bodies.question(self.db, turn, self.decompressor), [])
 
 
 def blame(db: sqlite3.Connection, named: Named, *, limit: int = 5) -> Blame:

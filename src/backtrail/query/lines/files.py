@@ -13,6 +13,10 @@ LARGEST = 16 << 20
 Span = tuple[int, int]  # 1-based and inclusive
 
 
+class AmbiguousError(BacktrailError):
+    """Several files match."""
+
+
 class Named(NamedTuple):
     target: Target
     lines: list[str]
@@ -39,7 +43,7 @@ def named_lines(
 def one_file(db: sqlite3.Connection, machine: Machine, path: str, *, everywhere: bool = False) -> Target:
     target = locate(db, machine, path, everywhere=everywhere)
     if target.candidates:
-        raise BacktrailError(f"several files match {path} ({', '.join(target.candidates[:3])}); name one")
+        raise AmbiguousError(f"several files match {path} ({', '.join(target.candidates[:3])}); name one")
     return target
 
 

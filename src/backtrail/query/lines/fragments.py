@@ -1,6 +1,6 @@
 """Edits that replaced part of a line, widened to the whole lines that they changed."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from backtrail.hunks import Hunk
 from backtrail.query.lines.edits import Edit
@@ -8,25 +8,43 @@ from backtrail.query.lines.matching import places
 from backtrail.query.lines.text import Text
 from backtrail.store.line_keys import EVERYWHERE, REFUSED, WIDTH, Block, keys_of, squeezed
 
-SHORTEST = 6  # characters; less than this is found in too many lines to say which was meant
+SHORTEST = 6  # characters; less than this may be in a line by chance
+MOST_LINES = 200  # that are tried for one fragment
 
 
-def widened(edit: Edit, hunk: Hunk, file: bytearray, text: Text) -> list[Edit]:
-    """The edit as it would read in whole lines: once, or for each line if every occurrence was replaced."""
+def widened(edit: Edit, hunk: Hunk, file: bytearray, text: Text, older: Callable[[bytes], bool]) -> list[Edit]:
+    """The edit as it would read in whole lines: once, or for each line if every occurrence was replaced.
+
+    `older` says whether an earlier edit left a line with this key.
+    """
     old, new = (squeezed("\n".join(side).encode()) if side else [] for side in (hunk.before, hunk.after))
     if edit.flags & REFUSED:
         old, new = new, old
-    if not old or len(b"".join(new)) < SHORTEST:
+    if not old or not any(new):
         return []
+    short = len(b"".join(new)) < SHORTEST
     if len(new) > 1:
         found = [_whole(edit, old, new, before, after, text) for before, after in _edges(new, file, text)]
     elif edit.flags & EVERYWHERE and len(old) == 1:
         lines = [line for line in text.known.values() if new[0] in line and keys_of([line]) in file]
-        return [_whole(edit, [line.replace(new[0], old[0])], [line], b"", b"", text) for line in lines]
+        forms = [(line.replace(new[0], old[0]), line) for line in lines]
+        # A line may have held the new text all along.
+        forms = [(was, line) for was, line in forms if older(keys_of([was])) or not (short or older(keys_of([line])))]
+        return [_whole(edit, [was], [line], b"", b"", text) for was, line in forms]
     else:
         parts = [line.partition(new[0]) for line in text.known.values() if new[0] in line and keys_of([line]) in file]
         found = [_whole(edit, old, new, before, after, text) for before, _, after in parts]
+    if len(found) == 1 and not (short and _doubtful(old[0], new[0], file, text)):
+        return found
+    found = [each for each in found[:MOST_LINES] if any(block[2] and older(block[2][:WIDTH]) for block in each.blocks)]
     return found if len(found) == 1 else []
+
+
+def _doubtful(old: bytes, new: bytes, file: bytearray, text: Text) -> bool:
+    """Whether the one line with a short text may have it by chance: the text that it replaced is still there."""
+    return len(new) < 2 or any(
+        old in line and new not in line and keys_of([line]) in file for line in text.known.values()
+    )
 
 
 def _edges(new: list[bytes], file: bytearray, text: Text) -> Iterator[tuple[bytes, bytes]]:

@@ -8,8 +8,9 @@ from posixpath import splitext
 from backtrail.errors import BacktrailError
 from backtrail.machine import Machine
 from backtrail.paths import parent_of
+from backtrail.query.lines.committed import committed_keys
 from backtrail.query.lines.edits import Edit, Edits, edits_of, unpacked
-from backtrail.query.lines.files import lines_in, read_lines
+from backtrail.query.lines.files import read_lines
 from backtrail.query.lines.matching import A_PASSAGE, ENOUGH
 from backtrail.query.lines.spans import spans_of
 from backtrail.query.lines.text import Text
@@ -85,11 +86,8 @@ class Moves:
 
     def _here_before(self, lines: list[int], at: int) -> bool:
         """Whether they were committed here by then. If so the other file was the copy, on some other branch."""
-        path = self.target.project and self.target.project.relative(self.target.name)
-        if not (self.machine and path and at):
-            return False
         if at not in self.committed:
-            self.committed[at] = _committed(self.machine, self.target.name, path, at)
+            self.committed[at] = committed_keys(self.machine, self.target, at)
         return 2 * sum(self.text.numbers[number - 1] in self.committed[at] for number in lines) > len(lines)
 
     def _holders(self, sought: set[int]) -> list[tuple[str, set[int]]]:
@@ -149,17 +147,6 @@ def _is_unit(lines: list[str], run: range) -> bool:
     first, *rest = [*depths(lines[run.start - 1 : run.stop - 1])] or [0]
     following = next(depths(islice(lines, run.stop - 1, None)), 0)
     return following <= first and (not first or all(depth > first for depth in rest))
-
-
-def _committed(machine: Machine, file: str, path: str, at: int) -> set[int]:
-    from backtrail.git import Git, GitError
-
-    try:
-        git = Git(machine, parent_of(file))
-        commit = git.run("rev-list", "-1", f"--min-age={at // 1000}", "HEAD", "--", path).strip()
-        return set(Text(lines_in(git.run("cat-file", "blob", f"{commit}:{path}") if commit else "")).numbers)
-    except GitError:
-        return set()
 
 
 def _present(path: str) -> set[int]:

@@ -1,6 +1,6 @@
 """Undoing a file's edits, newest first, to learn which of them added each line."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from itertools import groupby
 from operator import attrgetter
 
@@ -32,11 +32,15 @@ class Rewind:
         self._undone: dict[tuple[bytes, bytes, bytes], Claim] = {}
         self._written: set[int] = set()  # the marks in the last whole file that was undone
         self._removed: set[int] = set()  # the keys that the present turn removed
+        self._sides = b""  # the keys of every edit's new side, newest first
+        self._past = 0  # where those of the edits that are not yet undone begin
 
-    def undo(self, edits: Iterable[Edit]) -> None:
+    def undo(self, edits: Sequence[Edit]) -> None:
+        self._sides = b"".join([edit.side for edit in edits if not edit.flags & REFUSED])
         for _, of_turn in groupby(edits, attrgetter("turn")):
             done, self._removed = len(self.claims), set()
             for edit in of_turn:
+                self._past += 0 if edit.flags & REFUSED else len(edit.side)
                 self._undo(edit)
             for claim in self.claims[done:] if self._removed else ():
                 self._carry(claim)
@@ -64,8 +68,8 @@ class Rewind:
     def _intact(self, edit: Edit) -> list[int] | None:
         """Where the file has the hunk just as it was left. None if there is no telling which place it is."""
         side, hint = edit.side, edit.start - 1
-        if not side:  # a removal with no context could have been anywhere, and the end will do
-            return [] if edit.flags & REFUSED or edit.blocks[0][2] in self.file else [len(self.marks)]
+        if not side:
+            return [] if edit.flags & REFUSED or edit.blocks[0][2] in self.file else [self._gap(edit.blocks[0][2])]
         if hint >= 0 and self.file.startswith(side, hint * WIDTH):
             return [hint]
         found = list(places(self.file, side))
@@ -74,6 +78,16 @@ class Rewind:
         nearest = min(found, key=lambda place: abs(place - hint))
         return [nearest] if hint >= 0 and (abs(nearest - hint) <= NEARBY or len(side) > 3 * WIDTH) else None
 
+    def _gap(self, removed: bytes) -> int:
+        """Where lines were that went with no context: after what an older edit had before them, or else at the end."""
+        at = self._sides.find(removed, self._past)
+        lead = self._sides[max(at - 2 * WIDTH, self._past) : at] if at > 0 else b""
+        found = list(places(self.file, lead)) if lead else []
+        return found[0] + len(lead) // WIDTH if len(found) == 1 else len(self.marks)
+
+    def _older(self, keys: bytes) -> bool:
+        return self._sides.find(keys, self._past) >= 0
+
     def _undo_intact(self, edit: Edit, place: int, kind: str) -> None:
         for block in reversed(edit.blocks):
             start, end = place + block[0], place + block[0] + block[1]
@@ -81,10 +95,13 @@ class Rewind:
             self.file[start * WIDTH : end * WIDTH] = block[2]
 
     def _undo_fragment(self, edit: Edit) -> bool:
-        wider = widened(edit, edit.hunk(self.turns), self.file, self.text)
+        wider = widened(edit, edit.hunk(self.turns), self.file, self.text, self._older)
+        # Of several lines with the new text, some may be later work. A single one is what was replaced.
+        kind = REPLACED if edit.flags & EVERYWHERE and len(wider) > 1 else WROTE
         for each in wider:
-            for place in reversed(self._intact(each) or ()):
-                self._undo_intact(each, place, REPLACED if edit.flags & EVERYWHERE else WROTE)
+            found = self._intact(each) or []
+            for place in reversed(found):
+                self._undo_intact(each, place, REPLACED if len(found) > 1 else kind)
         return bool(wider)
 
     def _undo_altered(self, edit: Edit) -> None:
@@ -188,7 +205,7 @@ class Rewind:
         if not self.followed:
             return
         if not found and edit.flags & FRAGMENT:
-            wider = widened(edit, edit.hunk(self.turns), self.file, self.text)
+            wider = widened(edit, edit.hunk(self.turns), self.file, self.text, self._older)
             found = [place for each in wider for place in self._intact(each) or ()]
         for block in edit.blocks:
             start, count, offered, _ = block

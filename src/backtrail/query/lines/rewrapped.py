@@ -12,13 +12,16 @@ from backtrail.store.line_keys import squeezed
 MOST_TURNS = 48  # each has to be opened
 MOST_BYTES = 200 << 20  # that are searched in all, since each lost line takes a pass over the file
 SHORTEST = 16  # characters in a statement
+REACH = 30  # lines that a rewrapped statement vouches for on each side
 BRACKETS = b"()\\"  # formatters add these round what they split
 
 
 def rewrapped(turns: Turns, text: Text, altered: list[Edit]) -> Iterator[tuple[Claim, range]]:
     """Each run of line numbers that reads as lines which one of these edits added, only broken at other places.
 
-    The claim marks those added lines with the run's first number.
+    The claim marks those added lines with the run's first number, and the unbroken ones round them with their own.
+    A line that only gained or lost brackets is a run
+    too, between its old neighbours.
     """
     stream, whole, opened = _Stream(text), set(text.squeezed), set()
     for edit in altered:
@@ -33,6 +36,8 @@ def rewrapped(turns: Turns, text: Text, altered: list[Edit]) -> Iterator[tuple[C
                 if part and added[first] not in whole and (found := stream.find(parts, first)):
                     lines, end = found
                     marks = [0] * first + [lines[0]] * (end - first) + [0] * (len(parts) - end)
+                    for index, number in stream.beside(parts, first, end, lines):
+                        marks[index] = number
                     yield Claim(WROTE, edit, block, marks), lines
 
 
@@ -46,6 +51,15 @@ class _Stream:
         ends = list(enumerate(accumulate(map(len, lines)), 1))
         self.starts = {end - len(lines[number - 1]): number for number, end in ends if lines[number - 1]}
         self.ends = {end: number for number, end in ends if text.squeezed[number - 1]}
+
+    def beside(self, parts: list[bytes], first: int, end: int, lines: range) -> Iterator[tuple[int, int]]:
+        """The parts that go on from a run, upwards and downwards, each with its line's number."""
+        for index, number, step in ((first - 1, lines.start - 1, -1), (end, lines.stop, 1)):
+            for distance in range(0, step * REACH, step):
+                part, line = index + distance, number + distance
+                if not (0 <= part < len(parts) and 0 < line <= len(self.lines) and parts[part] == self.lines[line - 1]):
+                    break
+                yield part, line
 
     def find(self, parts: list[bytes], first: int) -> tuple[range, int] | None:
         """The lines that read as `parts[first:end]` and are not as many, with that end."""
@@ -64,5 +78,7 @@ class _Stream:
             if start in self.starts and stop in self.ends:
                 lines = range(self.starts[start], self.ends[stop] + 1)
                 if sum(map(bool, self.lines[lines.start - 1 : lines.stop - 1])) != sum(map(bool, parts[first:end])):
+                    return lines, end
+                if {first - 1, end} <= {part for part, _ in self.beside(parts, first, end, lines)}:
                     return lines, end
         return None

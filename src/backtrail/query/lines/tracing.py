@@ -58,11 +58,14 @@ def trace(
     origins, passed = _origins(text, rewind.claims)
     if rewrap and rewind.altered and (unknown := set(asked) - origins.keys() - passed):
         for claim, lines in rewrapped(turns, text, rewind.altered):
-            for number in sorted(unknown.intersection(lines)) if _belongs(text, claim, lines) else ():
+            for number in sorted(unknown & {*lines, *claim.marks}) if _belongs(text, claim, lines) else ():
                 unknown.remove(number)
-                origins[number] = Origin(claim.edit, "reformatted")
+                own = lines[0] if number in lines else number
+                alone = claim._replace(marks=[number * (mark == own) for mark in claim.marks])
+                rewritten = Origin(claim.edit, "reformatted")
+                origins[number] = rewritten if number in lines else _origins(text, [alone])[0][number]
                 if number in followed:
-                    rewind.claims.append(claim._replace(marks=[mark and number for mark in claim.marks]))
+                    rewind.claims.append(alone)
     return Trace(text, origins, rewind.claims, followed)
 
 

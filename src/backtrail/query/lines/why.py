@@ -8,6 +8,7 @@ from backtrail.query.lines.authors import traced
 from backtrail.query.lines.changes import Change, change_of, parts_of
 from backtrail.query.lines.files import Named
 from backtrail.query.lines.spans import spans_of
+from backtrail.query.notes import Note, notes_on
 from backtrail.query.turns import Turns
 from backtrail.query.why import EVIDENCE as FILE_EVIDENCE
 
@@ -28,6 +29,7 @@ class WhyLines(NamedTuple):
     unrecorded: list[tuple[int, int]]  # runs of lines, other than blank ones, that no recorded edit wrote
     hits: list[Change]  # in order of time: the first, and then the newest
     attempts: list[Change]
+    notes: list[Note]  # on the file
 
 
 def why_these_lines(
@@ -51,7 +53,12 @@ def why_these_lines(
         len(tried),
         EVIDENCE,
         [],
-        [(start, end) for start, end in unknown if not changed or any(map(str.strip, lines[start - 1 : end]))],
+        [
+            (start, end)
+            for start, end in unknown
+            if not found.origins.keys() & asked or any(map(str.strip, lines[start - 1 : end]))
+        ],
         [change_of(turns, target.project, found, part) for part in shown],
         [change_of(turns, target.project, found, part) for part in tried[max(len(tried) - limit, 0) :]],
+        notes_on(db, target),
     )

@@ -1,0 +1,40 @@
+"""What git shows was in a file before an edit, where the edit's log does not."""
+
+from backtrail.machine import Machine
+from backtrail.query.lines.files import lines_in
+from backtrail.query.lines.text import Text
+from backtrail.query.lines.tracing import Trace
+from backtrail.query.targets import Target
+from backtrail.store.line_keys import WHOLE
+
+MOST_WRITES = 3  # that git is asked about for one answer
+
+
+def disown_repeated(machine: Machine | None, target: Target, found: Trace, asked: set[int]) -> None:
+    """An agent that writes over a file did not write the lines that were committed there already."""
+    written: dict[int, list[int]] = {}
+    for number, (edit, _, source) in found.origins.items():
+        if edit.flags & WHOLE and not source:
+            written.setdefault(edit.at, []).append(number)
+    for at in sorted(at for at, lines in written.items() if not asked.isdisjoint(lines))[:MOST_WRITES]:
+        before = committed_keys(machine, target, at)
+        repeated = [number for number in written[at] if found.text.numbers[number - 1] in before]
+        # If all of it is there, the commit is more likely this very work under a wrong date.
+        if len(repeated) < len(written[at]) and any(found.text.lines[number - 1].strip() for number in repeated):
+            for number in repeated:
+                del found.origins[number]
+
+
+def committed_keys(machine: Machine | None, target: Target, at: int) -> set[int]:
+    """The keys of the file's lines as last committed before that time. Empty if git cannot say."""
+    project = target.project
+    if not (machine and at and project and (path := project.relative(target.name))):
+        return set()
+    from backtrail.git import Git, GitError
+
+    try:
+        git = Git(machine, project.root)
+        commit = git.run("rev-list", "-1", f"--min-age={at // 1000 - 1}", "HEAD", "--").strip()
+        return set(Text(lines_in(git.run("cat-file", "blob", f"{commit}:{path}") if commit else "")).numbers)
+    except GitError:
+        return set()
