@@ -3,10 +3,10 @@
 import pytest
 
 from backtrail.errors import BacktrailError
+from backtrail.git import Git
 from backtrail.history import History
 from backtrail.machine import Machine
 from backtrail.query.commits import why_commit
-from backtrail.query.git import Git
 from backtrail.render.commits import commit_lines
 from backtrail.render.text import Page, show
 from support.chat import Chat

@@ -1,7 +1,6 @@
 """The turns behind a commit: those that made it, and those whose edits are in it."""
 
-import codecs
-import os
+import re
 import sqlite3
 from collections.abc import Iterator
 from functools import cache
@@ -10,11 +9,15 @@ from typing import Literal, NamedTuple
 from backtrail.git import Git
 from backtrail.hunks import hunks
 from backtrail.machine import Machine
-from backtrail.paths import resolve
 from backtrail.query import reasons
 from backtrail.query.filters import EVERYTHING, Filters
 from backtrail.query.git_log import ChangedFile, Commit, MadeCommits, read_log
 from backtrail.query.hits import Act, acts_on, hit_of
+from backtrail.query.lines.authors import ranges_of
+from backtrail.query.lines.edits import Edit, edits_of
+from backtrail.query.lines.files import LARGEST, lines_in
+from backtrail.query.lines.tracing import comparable, trace
+from backtrail.query.patches import TELLING, files_in, marked, weight
 from backtrail.query.project import project_at
 from backtrail.query.targets import Target, target_in
 from backtrail.query.turns import Citation, Turns
@@ -22,7 +25,6 @@ from backtrail.query.turns import Citation, Turns
 MOST_COMMITS = 500
 MOST_TURNS = 80  # the latest before a commit, for each of its files
 CLOCK_SKEW = 120_000
-TELLING = 24  # characters in common, below which a likeness may be chance
 SOME, MOST = 0.3, 0.7
 
 Evidence = Literal["hash", "subject", "content"]
@@ -84,19 +86,19 @@ def why_commit(
                 case = cases.setdefault(head, _Case())
                 case.evidence.add("hash" if making.hash and commit.hash.startswith(making.hash) else "subject")
                 case.commits[commit.hash] = commit
-        changed = _changed_lines(git, commit)
-        total += sum(map(len, changed.values()))
+        patch = files_in(git.run("diff-tree", "-p", "-U0", "-M", "--root", commit.hash, "--"))
+        total += sum(len(marked(lines)) for lines in patch.values())
         for file in commit.files:
             for path in {file.path, file.source} - {"", *targets}:
                 targets[path] = target_in(project, f"{project.root}/{path}")
             named = [targets[path] for path in (file.path, file.source) if path]
-            for head, acts, lines in _authors(turns, git, named, commit, file, changed.get(file.path, set())):
+            for head, acts, lines in _authors(turns, git, named, commit, file, patch.get(file.path, [])):
                 case = cases.setdefault(head, _Case())
                 case.evidence.add("content")
                 case.commits[commit.hash] = commit
                 case.files.setdefault(file.path, acts)
                 case.lines += len(lines)
-                case.weight += _weight(lines)
+                case.weight += weight(lines)
     condition, values = filters.sql()
     sql = (
         f"SELECT turn, session FROM place WHERE turn IN ({','.join(map(str, cases))}) AND {condition} ORDER BY at DESC"
@@ -122,50 +124,25 @@ def _commits(git: Git, revision: str) -> list[Commit]:
     return read_log(git, hashes, "--no-walk=unsorted") if hashes else []
 
 
-def _changed_lines(git: Git, commit: Commit) -> dict[str, set[str]]:
-    """For each file, the lines that the commit added and removed, as `_marked` gives them."""
-    lines: dict[str, list[str]] = {}
-    for section in f"\n{git.run('diff-tree', '-p', '-U0', '-M', '--root', commit.hash, '--')}".split("\ndiff --git ")[
-        1:
-    ]:
-        head, _, body = section.partition("\n@@")
-        names = [line[4:] for line in head.split("\n") if line[:4] in ("--- ", "+++ ") and line[4:] != "/dev/null"]
-        if names:
-            lines[_unquoted(names[-1])] = body.split("\n")
-    return {path: _marked(each) for path, each in lines.items()}
-
-
-def _unquoted(name: str) -> str:
-    name = name.removesuffix("\t")
-    if name.startswith('"'):
-        name = os.fsdecode(codecs.decode(name[1:-1].encode(), "unicode_escape").encode("latin-1"))
-    return resolve(name[2:])
-
-
-def _marked(lines: list[str]) -> set[str]:
-    """Changed lines with their signs, without what formatters alter. One both removed and added has only moved."""
-    changed = ("".join(line.split()).replace("'", '"').rstrip(",;") for line in lines if line[:1] in ("+", "-"))
-    worded = {line for line in changed if any(map(str.isalnum, line))}
-    return {line for line in worded if ("-" if line[0] == "+" else "+") + line[1:] not in worded}
-
-
 def _authors(
-    turns: Turns, git: Git, targets: list[Target], commit: Commit, file: ChangedFile, changed: set[str]
+    turns: Turns, git: Git, targets: list[Target], commit: Commit, file: ChangedFile, patch: list[str]
 ) -> Iterator[tuple[int, list[Act], set[str]]]:
     """Give each changed line to the latest turn that made that change, unless the likeness could be chance."""
+    changed = marked(patch)
     sql = f"""SELECT DISTINCT turn, head, at FROM touch JOIN place USING (turn)
               WHERE ({" OR ".join(target.sql() for target in targets)}) AND changed AND coalesce(at, 0) <= ?
               ORDER BY at DESC LIMIT {MOST_TURNS}"""
-    paths, left, whole = {path for target in targets for path in target.paths}, set(changed), _weight(changed)
+    paths, left, whole = {path for target in targets for path in target.paths}, set(changed), weight(changed)
     deadline = max(commit.committed, commit.authored) + CLOCK_SKEW
     deed = {"R": "rename", "D": "delete"}.get(file.status)
     previous = cache(lambda: _previous_change(git, commit, file.source or file.path))
-    for rank, (part, head, at) in enumerate(turns.db.execute(sql, (deadline,)).fetchall()):
+    recent = turns.db.execute(sql, (deadline,)).fetchall()
+    for rank, (part, head, at) in enumerate(recent):
         acts = [act for act in acts_on(turns.load(part), paths) if act.changed and (act.tool.at or 0) <= deadline]
-        own = set().union(*(_marked(hunk.lines) for act in acts for hunk in hunks(act.touch.diff)))
-        shared, common = own & left, _weight(own & changed)
+        own = set().union(*(marked(hunk.lines) for act in acts for hunk in hunks(act.touch.diff)))
+        shared, common = own & left, weight(own & changed)
         # Work from before the file's previous commit is likelier to share boilerplate than to be in this one.
-        least, latest = min(_weight(own), whole), max((act.tool.at or at or 0 for act in acts), default=0)
+        least, latest = min(weight(own), whole), max((act.tool.at or at or 0 for act in acts), default=0)
         alike = common >= MOST * least or (bool(shared) and common >= SOME * least and latest >= previous())
         telling = common >= TELLING or (rank == 0 and own == changed)
         if any(act.touch.op == deed and (deed == "delete" or act.touch.source in targets[1].paths) for act in acts):
@@ -176,14 +153,29 @@ def _authors(
         yield head, acts, shared
         if not (left or deed):
             return
+    # Tracing also knows lines that were changed in part, rewrapped or masked, and those too short to tell alone.
+    if recent and any(line[0] == "+" for line in left):
+        for head, edit, lines in _traced(turns, git, targets[0], f"{commit.hash}:{file.path}", patch, deadline):
+            if (shared := lines & left) and edit.at >= previous():
+                left -= shared
+                yield head, [act for act in acts_on(turns.load(edit.turn), paths) if act.changed], shared
+
+
+def _traced(
+    turns: Turns, git: Git, target: Target, blob: str, patch: list[str], deadline: int
+) -> Iterator[tuple[int, Edit, set[str]]]:
+    """The added lines of a committed file, by the turn and the edit that wrote them."""
+    lines = lines_in(git.run("cat-file", "blob", blob)[:LARGEST])
+    heads = (found for line in patch if (found := re.match(r"@@ \S+ \+(\d+)(?:,(\d+))?", line)))
+    spans = (range(int(found[1]), int(found[1]) + int(found[2] or 1)) for found in heads)
+    added = [number for span in spans for number in span if number <= len(lines)]
+    edits = edits_of(turns.db, target, before=deadline).hunks
+    for written in ranges_of(turns.db, trace(turns, comparable(lines, edits), edits, added, ()).origins):
+        yield written.head, written.edit, marked(f"+{line}" for line in lines[written.start - 1 : written.end])
 
 
 def _previous_change(git: Git, commit: Commit, path: str) -> int:
     return int(git.run("log", "-1", "--format=%at", f"{commit.hash}^@", "--", path).strip() or 0) * 1000
-
-
-def _weight(lines: set[str]) -> int:
-    return sum(map(len, lines))
 
 
 def _hit(turns: Turns, head: int, case: _Case) -> CommitHit:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from backtrail.git import Git
 from backtrail.paths import resolve
+from backtrail.query.patches import files_in, marked
 
 HOUR = 3_600_000
 SHORTEST_HASH = 7
@@ -38,11 +39,34 @@ def read_log(git: Git, revisions: list[str], *options: str) -> list[Commit]:
     for field in (each.lstrip("\n") for each in fields):
         if field.startswith("\1"):
             name, authored, committed, subject = field[1:].split(" ", 3)
-            commits.append(Commit(name, int(authored or 0) * 1000 + 999, int(committed or 0) * 1000 + 999, subject, []))
+            commits.append(Commit(name, _instant(authored), _instant(committed), subject, []))
         elif field:
             source = resolve(next(fields)) if field[0] == "R" else ""
             commits[-1].files.append(ChangedFile(field[0], resolve(next(fields)), source))
     return commits
+
+
+class Patch(NamedTuple):
+    hash: str
+    authored: int
+    committed: int
+    changed: dict[str, set[str]]  # each file's lines, as `patches.marked` gives them
+
+
+def patches_of(git: Git, paths: set[str], since: int) -> list[Patch]:
+    """What HEAD's commits since then did to these files, oldest first."""
+    options = ("-p", "-U0", "-M", "--no-merges", "--reverse", f"--max-age={since // 1000}", "--format=%x00%H %at %ct")
+    found = []
+    for entry in f"\n{git.run('log', *options, 'HEAD', '--', *sorted(paths))}".split("\n\0")[1:]:
+        head, _, patch = entry.partition("\n")
+        name, authored, committed = head.split(" ")
+        changed = {path: marked(lines) for path, lines in files_in(patch).items()}
+        found.append(Patch(name, _instant(authored), _instant(committed), changed))
+    return found
+
+
+def _instant(seconds: str) -> int:
+    return int(seconds or 0) * 1000 + 999
 
 
 class MadeCommits:

@@ -50,7 +50,7 @@ class Hit(NamedTuple):
     conclusion: str | None
     objection: str | None
     asked_next: str | None  # after a refusal that carried no words
-    commit: str | None = None  # the one that it went into, where a log shows that
+    commit: str | None = None  # the one that it went into, where that is known
     files: list[str] | None = None  # those that it touched, when a folder was asked about
 
 

@@ -5,9 +5,11 @@ import re
 from contextlib import suppress
 
 from backtrail.git import Git, GitError
-from backtrail.hunks import hunks
+from backtrail.hunks import Hunk, hunks
 from backtrail.paths import folded, is_under, name_of, upwards
-from backtrail.query.git_log import SHORTEST_HASH, read_log
+from backtrail.query.git_log import SHORTEST_HASH, patches_of, read_log
+from backtrail.query.hits import Act, acts_on
+from backtrail.query.patches import carries
 from backtrail.query.project import Project
 from backtrail.repository import Repository
 from backtrail.store import bodies
@@ -16,6 +18,7 @@ SAMPLE = 60  # logged files of a folder
 ENOUGH_FILES = 3
 PLENTY_OF_FILES = 10  # however many others have been rewritten since
 TELLING_LINE = 30  # characters
+SOON = 2 * 24 * 3_600_000
 LARGEST_FILE = 4 << 20
 INSIDE = r"/(?:\.[\w-]+/worktrees|\.worktrees?|\.trees)/[^/]+"  # the checkout, then this
 BESIDE = r"[.-]worktrees/[^/]+"
@@ -119,15 +122,40 @@ class _Clues:
         rows = self.project.db.execute(sql, (root, SAMPLE)).fetchall()
         here = [(path, turn, self.project.root + path[len(root) :]) for path, turn in rows]
         here = [each for each in here if os.path.isfile(each[2])]
-        verdicts = [self._holds(*each) for each in here] if len(here) >= ENOUGH_FILES else []
-        return verdicts.count(True) >= min(max(ENOUGH_FILES, verdicts.count(False)), PLENTY_OF_FILES)
+        work = [(local, acts_on(bodies.load(self.project.db, turn), {path})) for path, turn, local in here]
+        verdicts = [_holds(local, [act for act in acts if act.touch.op == "edit"]) for local, acts in work]
+        if verdicts.count(True) >= min(max(ENOUGH_FILES, verdicts.count(False)), PLENTY_OF_FILES):
+            return True
+        held = [(local, acts) for local, acts in work if _holds(local, acts)]
+        return 2 * len(held) > len(work) and (True in verdicts or len(held) > 1) and self._landed(held)
 
-    def _holds(self, logged: str, turn: int, local: str) -> bool | None:
-        touches = (touch for tool in bodies.load(self.project.db, turn).tools() for touch in tool.touches)
-        diffs = (touch.diff for touch in touches if touch.path == logged and touch.op == "edit")
-        added = {line.strip() for diff in diffs for hunk in hunks(diff) for line in hunk.added}
-        if telling := [line for line in added if len(line) >= TELLING_LINE]:
-            with suppress(OSError), open(local, encoding="utf-8", errors="replace") as file:
-                text = file.read(LARGEST_FILE)
-                return 2 * sum(line in text for line in telling) > len(telling)
-        return None
+    def _landed(self, work: list[tuple[str, list[Act]]]) -> bool:
+        """Whether those changes were committed here soon after, with no turn here that could have made them."""
+        project = self.project
+        sql = """SELECT 1 FROM artifact JOIN touch ON artifact = id JOIN place USING (turn)
+                 WHERE path = ? AND changed AND at BETWEEN ? AND ?"""
+        for local, acts in work[:ENOUGH_FILES]:
+            path, at = project.relative(local) or "", acts[-1].tool.at or 0
+            try:
+                patches = patches_of(self.git, {path}, at) if at else []
+            except GitError:
+                return False
+            soon = (patch for patch in patches if at <= patch.authored <= at + SOON)
+            made = next((each for each in soon if carries(each.changed.get(path, set()), _hunks(acts))), None)
+            rivals = ((place, at - SOON, made.authored) for place in project.everywhere(local)) if made else ()
+            if not made or any(project.db.execute(sql, values).fetchone() for values in rivals):
+                return False
+        return True
+
+
+def _hunks(acts: list[Act]) -> list[Hunk]:
+    return [hunk for act in acts if act.changed for hunk in hunks(act.touch.diff)]
+
+
+def _holds(local: str, acts: list[Act]) -> bool | None:
+    added = {line.strip() for hunk in _hunks(acts) for line in hunk.added}
+    if telling := [line for line in added if len(line) >= TELLING_LINE]:
+        with suppress(OSError), open(local, encoding="utf-8", errors="replace") as file:
+            text = file.read(LARGEST_FILE)
+            return 2 * sum(line in text for line in telling) > len(telling)
+    return None

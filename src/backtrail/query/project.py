@@ -8,6 +8,8 @@ from backtrail.paths import folded, is_under, parent_of, resolve, spellings, uni
 from backtrail.repository import Repository, repository_at
 from backtrail.store.lineage import known_first_commit
 
+FORGETTINGS = "SELECT count(*), max(at) FROM forgetting"
+
 
 class Project:
     """Outside a repository it has no checkouts, and a path is only itself."""
@@ -22,6 +24,10 @@ class Project:
         # Rows of `renamed` and `committed` that git has just given, which our view of the archive lacks.
         self.fresh_renames: list[tuple[str, str, int]] = []
         self.fresh_commits: list[tuple[str, int, int, str]] = []
+        self.dropped_commits: set[str] = set()  # no branch has them any more
+        self.machine: Machine | None = None  # set if git may be asked
+        self.state = ""  # changes whenever git's answers may
+        self.forgettings: tuple[int, ...] = ()
         self._checkouts: dict[str, str] = {"": ""}
 
     def gather(self, first_commit: str, kin: list[str]) -> None:
@@ -90,6 +96,7 @@ def project_at(db: sqlite3.Connection, machine: Machine, path: str, *, ask_git: 
         sql = """SELECT count(*), total(gone * latest), coalesce((SELECT max(at) FROM clue WHERE kind = 'made'), 0)
                  FROM checkout"""
         state = " ".join(map(str, (repository.birth(), repository.state(), *db.execute(sql).fetchone())))
+        project.machine, project.state, project.forgettings = machine, state, db.execute(FORGETTINGS).fetchone()
         known = "SELECT 1 FROM survey WHERE git = ? AND root = ? AND state = ?"
         if not db.execute(known, (project.git, project.root, state)).fetchone():
             from backtrail.query.survey import survey

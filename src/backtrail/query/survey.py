@@ -1,16 +1,18 @@
 """Asking git what queries need of a repository, and remembering the answers so that the next query need not ask."""
 
+import json
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 
 from backtrail.git import Git, GitError
 from backtrail.machine import Machine
+from backtrail.paths import resolve
 from backtrail.query.git_log import Commit, MadeCommits, read_log
 from backtrail.query.kin import find_kin
 from backtrail.query.project import Project
+from backtrail.query.remembering import remember
 from backtrail.repository import Repository
-from backtrail.store.database import connect
 from backtrail.store.lineage import ask_first_commit, remember_first_commit
 
 MOST_COMMITS = 20_000
@@ -26,7 +28,7 @@ def survey(project: Project, repository: Repository, machine: Machine, state: st
     [(since,)] = db.execute("SELECT coalesce(min(started), ?) / 1000 FROM session", (machine.now(),)).fetchall()
     sql = "SELECT tip, state FROM survey WHERE git = ? AND since <= ? AND tip != ''"
     earlier = [] if replaced else db.execute(sql, (project.git, since)).fetchall()
-    tip, commits = "", []
+    tip, commits, dropped = "", [], []
     with suppress(GitError):  # without git, what the logs show is still known
         tip = git.commit("HEAD") or ""
         commits = _log(git, since, tip, *(f"^{old}" for old, _ in earlier)) if tip else []
@@ -34,20 +36,42 @@ def survey(project: Project, repository: Repository, machine: Machine, state: st
         logged = max((int(old.split()[-1]) for _, old in earlier), default=None)
         if tip and logged is not None and logged < int(state.rpartition(" ")[2]):
             commits += _log(git, max(since, logged // 1000), tip)
+        if old_tips := [old for old, _ in earlier if old != tip]:
+            dropped = git.run("rev-list", "--ignore-missing", *old_tips, "--not", "--all", "--").split()
     renames = [(file.path, file.source, commit.authored) for commit in commits for file in commit.files if file.source]
     committed = list(_committed(MadeCommits(db), commits)) if commits else []
-    # The caller's connection may be holding one view of the archive. If indexing is under way, we ask again later.
-    with suppress(sqlite3.OperationalError), closing(connect(machine.store, patience=0.2)) as writer, writer:
-        writer.execute("BEGIN IMMEDIATE")
+
+    def write(writer: sqlite3.Connection) -> None:
         for table in ("survey", "kin", "renamed", "committed") if replaced else ():
             writer.execute(f"DELETE FROM {table} WHERE git = ?", (project.git,))
+        # What query/landing.py keeps under the working tree's name is out of date, as are rewritten commits.
+        writer.execute("DELETE FROM committed WHERE git = ?", (project.root,))
+        sql = "DELETE FROM committed WHERE git = ? AND hash IN (SELECT value FROM json_each(?))"
+        writer.execute(sql, (project.git, json.dumps(dropped)))
         remember_first_commit(writer, repository, first)
         row = (project.git, project.root, state, since, tip)
         writer.execute("INSERT OR REPLACE INTO survey VALUES (?, ?, ?, ?, ?)", row)
         writer.executemany("INSERT OR IGNORE INTO kin VALUES (?, ?)", [(project.git, folder) for folder in kin])
         writer.executemany("REPLACE INTO renamed VALUES (?, ?, ?, ?)", [(project.git, *each) for each in renames])
         writer.executemany("REPLACE INTO committed VALUES (?, ?, ?, ?, ?)", [(project.git, *row) for row in committed])
+
+    remember(project, write)
+    project.dropped_commits = set(dropped)
     project.fresh_renames, project.fresh_commits = renames, committed
+
+
+def note_staged_renames(project: Project, machine: Machine) -> bool:
+    """Add those of a `git mv` that is not yet committed, and say whether there were any."""
+    try:
+        listed = Git(machine, project.root).run(
+            "diff-index", "--cached", "-M", "-z", "--name-status", "--diff-filter=R", "HEAD", "--"
+        )
+    except GitError:
+        return False
+    fields = listed.split("\0")
+    pairs = list(zip(fields[1::3], fields[2::3], strict=True))
+    project.fresh_renames += [(resolve(new), resolve(old), machine.now()) for old, new in pairs]
+    return bool(pairs)
 
 
 def _log(git: Git, since: int, *revisions: str) -> list[Commit]:

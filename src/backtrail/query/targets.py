@@ -11,6 +11,7 @@ from backtrail.query.project import Project, project_at, real_path
 
 MOST_CANDIDATES = 20
 MOST_SIBLINGS = 300
+MOST_BROUGHT = 300
 
 
 class Target:
@@ -66,6 +67,10 @@ def locate(
         db, machine, os.path.realpath(on_disk) if os.path.exists(on_disk) else on_disk, ask_git=ask_git
     )
     exact = target_in(project, path)
+    if not exact.paths and project.machine and os.path.exists(on_disk):
+        from backtrail.query.survey import note_staged_renames
+
+        exact = target_in(project, path) if note_staged_renames(project, project.machine) else exact
     anchored = is_absolute(spelled) or spelled.startswith(("./", "../", "~", "file:"))
     if anchored or exact.is_folder or (not everywhere and (exact.paths or os.path.lexists(on_disk))):
         return exact
@@ -102,11 +107,27 @@ def target_in(project: Project, path: str) -> Target:
         target.add(paths, name)
         if paths and name.leaving and name.leaving.turn and name.leaving.logged not in target.paths:
             _add_folder_move(project, target, name)
+    for name in () if os.path.isfile(local) else _brought_in(project, local):
+        if paths := {
+            logged: row for logged, row in _spellings(project, name.path).items() if logged not in target.paths
+        }:
+            target.is_folder = True
+            target.add(paths, name)
     # Nothing has taken the name since it was given up, so the file that had it is meant.
     used = f"SELECT 1 FROM touch WHERE {target.sql()}"
     if names[0].start != ALWAYS and not os.path.lexists(local) and not project.db.execute(used).fetchone():
         target.add(spelled[0], Name(local))
     return target
+
+
+def _brought_in(project: Project, folder: str) -> list[Name]:
+    """The earlier names of files that git saw come into a folder. It records no renames of folders."""
+    if not (relative := project.relative(folder)):
+        return []
+    sql = "SELECT target FROM renamed WHERE git = ?1 AND target > ?2 || '/' AND target < ?2 || '0'"
+    files = {file for (file,) in project.db.execute(sql, (project.git, relative))}
+    files.update(file for file, _, _ in project.fresh_renames if is_under(file, relative))
+    return [name for file in sorted(files)[:MOST_BROUGHT] for name in names_of(project, f"{project.root}/{file}")[1:]]
 
 
 def _add_folder_move(project: Project, target: Target, name: Name) -> None:

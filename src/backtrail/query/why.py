@@ -1,6 +1,7 @@
 """The turns that touched a file, a URL or a paper."""
 
 import sqlite3
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from backtrail.machine import Machine
@@ -8,8 +9,8 @@ from backtrail.model import CHANGES, TOOK_EFFECT
 from backtrail.paths import is_link
 from backtrail.query.filters import EVERYTHING, Filters
 from backtrail.query.hits import Act, Hit, acts_on, hit_of
+from backtrail.query.landing import commits_of
 from backtrail.query.notes import Note, notes_on
-from backtrail.query.project import Project
 from backtrail.query.targets import MOST_CANDIDATES, Target, locate
 from backtrail.query.turns import Turns
 
@@ -80,7 +81,7 @@ def why(
         EVIDENCE,
         target.candidates[:MOST_CANDIDATES],
         0 if target.paths or target.candidates else target.elsewhere,
-        [_hit(turns, each, target) for each in _by_session(shown[:limit])],
+        list(_hits(turns, _by_session(shown[:limit]), target)),
         [
             hit_of(turns, each.head, [act for act in _acts(turns, each, target) if act.attempted])
             for each in attempted[:limit]
@@ -89,27 +90,12 @@ def why(
     )
 
 
-def _hit(turns: Turns, entry: _Entry, target: Target) -> Hit:
-    acts = _acts(turns, entry, target)
-    acts = _effects(acts) or acts
-    hit = hit_of(turns, entry.head, acts)
-    if not target.project:
-        return hit
-    files = list(dict.fromkeys(target.project.local(act.touch.path) for act in acts))
-    commit = _commit(target.project, entry.session, acts[-1]) if acts[-1].changed else None
-    return hit._replace(commit=commit, files=files if target.is_folder else None)
-
-
-def _commit(project: Project, session: int, act: Act) -> str | None:
-    """The next commit that the session made of this file."""
-    path, since = project.relative(project.local(act.touch.path)), act.tool.at or act.turn.at
-    if not (path and since):
-        return None
-    sql = "SELECT path, turn, at, hash FROM committed WHERE git = ? AND path = ? AND at >= ?"
-    commits = [*project.db.execute(sql, (project.git, path, since)), *project.fresh_commits]
-    own = {turn for (turn,) in project.db.execute("SELECT turn FROM place WHERE session = ?", (session,))}
-    later = ((at, name) for file, turn, at, name in commits if file == path and turn in own and at >= since)
-    return min(later, default=(0, None))[1]
+def _hits(turns: Turns, entries: list[_Entry], target: Target) -> Iterator[Hit]:
+    work = [(entry.session, _effects(acts := _acts(turns, entry, target)) or acts) for entry in entries]
+    project = target.project
+    for entry, (_, acts), commit in zip(entries, work, commits_of(project, work), strict=True):
+        files = [project.local(act.touch.path) for act in acts] if project and target.is_folder else []
+        yield hit_of(turns, entry.head, acts)._replace(commit=commit, files=list(dict.fromkeys(files)) or None)
 
 
 def _by_session(newest_first: list[_Entry]) -> list[_Entry]:

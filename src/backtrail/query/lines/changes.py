@@ -8,12 +8,13 @@ from backtrail.model import Tool
 from backtrail.query import reasons
 from backtrail.query.filters import Filters
 from backtrail.query.hits import Act, Hit, hit_of
+from backtrail.query.landing import commits_of
 from backtrail.query.lines.claims import KEPT, REPLACED, SMALL_BLOCK, TRIED, WROTE, Claim, forerunners
+from backtrail.query.lines.edits import Edit
 from backtrail.query.lines.spans import spans_of
 from backtrail.query.lines.tracing import Confidence, Trace
 from backtrail.query.project import Project
 from backtrail.query.turns import Turns
-from backtrail.query.why import _commit
 from backtrail.store.line_keys import WHOLE
 
 CONTEXT = 2
@@ -79,24 +80,35 @@ def _effective(turns: Turns, found: Trace, claim: Claim) -> Claim:
     return claim
 
 
-def change_of(turns: Turns, project: Project | None, found: Trace, part: Part) -> Change:
+def changes_of(turns: Turns, project: Project | None, parts: list[tuple[Trace, Part]]) -> list[Change]:
+    edits = ({claim.edit[:4]: claim.edit for claim in part.claims}.values() for _, part in parts)  # one for each touch
+    work = [(part.session, [_act(turns, edit) for edit in own]) for (_, part), own in zip(parts, edits, strict=True)]
+    commits = commits_of(project, work)
+    return [_change(turns, *each, commit) for each, commit in zip(parts, commits, strict=True)]
+
+
+def _act(turns: Turns, edit: Edit) -> Act:
+    turn = turns.load(edit.turn)
+    tool = cast(Tool, turn.steps[edit.step])
+    return Act(turn, edit.step, tool, tool.touches[edit.touch])
+
+
+def _change(turns: Turns, found: Trace, part: Part, commit: str | None) -> Change:
     claims = part.claims
     acts: list[Act] = []
     excerpts: list[tuple[str, bool]] = []
     added = removed = 0
     for edit in dict.fromkeys(claim.edit for claim in claims):
-        hunk, turn = edit.hunk(turns), turns.load(edit.turn)
+        hunk, act = edit.hunk(turns), _act(turns, edit)
         focus = sorted({place for claim in claims if claim.edit == edit for place in _focus(turns, claim, hunk)})
-        tool = cast(Tool, turn.steps[edit.step])
-        narrowed = tool.touches[edit.touch]._replace(diff="\n".join([GAP, *(hunk.lines[place] for place in focus)]))
-        acts.append(Act(turn, edit.step, tool, narrowed))
+        narrowed = act.touch._replace(diff="\n".join([GAP, *(hunk.lines[place] for place in focus)]))
+        acts.append(act._replace(touch=narrowed))
         excerpts += _excerpt(hunk, focus)
         added, removed = added + len(hunk.added), removed + len(hunk.removed)
     lines = sorted({abs(mark) for claim in claims for mark in claim.marks} - {0})
     edits = {claim.edit for claim in claims}
     current = [origin for number in lines if (origin := found.origins.get(number)) and origin.edit in edits]
     act, excerpts = acts[-1], excerpts[1 : MOST_HUNK_LINES + 1]
-    commit = _commit(project, part.session, act) if project and act.changed else None
     return Change(
         hit_of(turns, part.head, acts[::-1])._replace(added=added, removed=removed, commit=commit),
         _role(turns, found, claims, author=bool(current)),

@@ -10,7 +10,7 @@ from backtrail.query.lines.fragments import widened
 from backtrail.query.lines.matching import A_PASSAGE, ENOUGH, NEARBY, TELLING, places, surviving
 from backtrail.query.lines.text import UNSEEN, Text
 from backtrail.query.turns import Turns
-from backtrail.store.line_keys import EVERYWHERE, FRAGMENT, REFUSED, WHOLE, WIDTH, Block, numbers
+from backtrail.store.line_keys import EVERYWHERE, FRAGMENT, MASKED, REFUSED, WHOLE, WIDTH, Block, numbers
 
 ABSENT = -1
 SHARE = 0.4
@@ -174,6 +174,10 @@ class Rewind:
         added = edit.side[start * WIDTH : (start + count) * WIDTH]
         lead = edit.side[max(start - 1, 0) * WIDTH : start * WIDTH]
         back = [0] * len(old)
+        if edit.flags & MASKED and added == removed and (hunk := edit.hunk(self.turns)).added == hunk.removed:
+            # One secret took the place of another, and both are stored as the same mask.
+            self.claims.append(claim)
+            return [-abs(mark) for mark in marks]
         if any(marks):
             if not set(old).isdisjoint(new := numbers(added)):
                 self._keep(claim, new, old, back)

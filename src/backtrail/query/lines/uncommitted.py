@@ -9,7 +9,7 @@ from backtrail.git import Git, GitError
 from backtrail.machine import Machine
 from backtrail.query.filters import EVERYTHING, Filters
 from backtrail.query.lines.authors import traced
-from backtrail.query.lines.changes import Change, Part, change_of, parts_of
+from backtrail.query.lines.changes import Change, Part, changes_of, parts_of
 from backtrail.query.lines.files import LARGEST, lines_in
 from backtrail.query.lines.tracing import Trace
 from backtrail.query.lines.why import EVIDENCE
@@ -66,12 +66,11 @@ def why_diff(
 
 
 def _described(turns: Turns, project: Project, cases: list[Case], limit: int) -> list[Change]:
-    changes = []
-    for case in sorted(cases, key=lambda case: (case[0][2].at, case[0][2].head), reverse=True)[:limit]:
+    cases = sorted(cases, key=lambda case: (case[0][2].at, case[0][2].head), reverse=True)[:limit]
+    for case in cases:
         case.sort(key=lambda each: -sum(bool(mark) for claim in each[2].claims for mark in claim.marks))
-        change = change_of(turns, project, *case[0][1:])
-        changes.append(change._replace(hit=change.hit._replace(files=[path for path, *_ in case])))
-    return changes
+    changes = zip(changes_of(turns, project, [case[0][1:] for case in cases]), cases, strict=True)
+    return [change._replace(hit=change.hit._replace(files=[path for path, *_ in case])) for change, case in changes]
 
 
 def _losing(git: Git, head: str, under: str | None) -> Iterator[tuple[str, str, int]]:

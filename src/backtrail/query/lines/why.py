@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from backtrail.query.filters import EVERYTHING, Filters
 from backtrail.query.lines.authors import traced
-from backtrail.query.lines.changes import Change, change_of, parts_of
+from backtrail.query.lines.changes import Change, changes_of, parts_of
 from backtrail.query.lines.files import Named
 from backtrail.query.lines.spans import spans_of
 from backtrail.query.notes import Note, notes_on
@@ -58,7 +58,7 @@ def why_these_lines(
             for start, end in unknown
             if not found.origins.keys() & asked or any(map(str.strip, lines[start - 1 : end]))
         ],
-        [change_of(turns, target.project, found, part) for part in shown],
-        [change_of(turns, target.project, found, part) for part in tried[max(len(tried) - limit, 0) :]],
+        changes_of(turns, target.project, [(found, part) for part in shown]),
+        changes_of(turns, target.project, [(found, part) for part in tried[max(len(tried) - limit, 0) :]]),
         notes_on(db, target),
     )

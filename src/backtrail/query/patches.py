@@ -1,0 +1,53 @@
+"""The lines that commits and edits changed, in a form in which they can be compared."""
+
+import codecs
+import os
+from collections.abc import Iterable
+
+from backtrail.hunks import Hunk
+from backtrail.paths import resolve
+
+TELLING = 24  # characters in common, below which a likeness may be chance
+FRAGMENT = 20  # lines of a replaced string that are also sought as parts of lines
+
+
+def files_in(patch: str) -> dict[str, list[str]]:
+    """Each file's lines in a patch that git printed."""
+    files = {}
+    for section in f"\n{patch}".split("\ndiff --git ")[1:]:
+        head, _, body = section.partition("\n@@")
+        names = [line[4:] for line in head.split("\n") if line[:4] in ("--- ", "+++ ") and line[4:] != "/dev/null"]
+        if names:
+            files[_unquoted(names[-1])] = f"@@{body}".split("\n")
+    return files
+
+
+def marked(lines: Iterable[str]) -> set[str]:
+    """Changed lines with their signs, without what formatters alter. One both removed and added has only moved."""
+    changed = ("".join(line.split()).replace("'", '"').rstrip(",;") for line in lines if line[:1] in ("+", "-"))
+    worded = {line for line in changed if any(map(str.isalnum, line))}
+    return {line for line in worded if ("-" if line[0] == "+" else "+") + line[1:] not in worded}
+
+
+def weight(lines: set[str]) -> int:
+    return sum(map(len, lines))
+
+
+def carries(changed: set[str], edits: list[Hunk]) -> bool:
+    """Whether a commit's marked lines for a file hold what these hunks added or, if nothing, what they removed."""
+    own = marked(line for hunk in edits for line in hunk.lines)
+    sign = "+" if any(line[0] == "+" for line in own) else "-"
+    own, theirs = ({line for line in each if line[0] == sign} for each in (own, changed))
+    common = own & theirs
+    if pieces := marked(line for hunk in edits if hunk.fragment for line in hunk.lines[:FRAGMENT]) & own:
+        text = "\n".join(theirs)
+        common |= {piece for piece in pieces if piece[1:] in text}
+    enough = weight(common) >= max(TELLING, min(weight(own), weight(theirs)) / 2)
+    return enough or (bool(own) and common == own)
+
+
+def _unquoted(name: str) -> str:
+    name = name.removesuffix("\t")
+    if name.startswith('"'):
+        name = os.fsdecode(codecs.decode(name[1:-1].encode(), "unicode_escape").encode("latin-1"))
+    return resolve(name[2:])
