@@ -136,7 +136,7 @@ def test_a_repositorys_settings_run_no_program(home):
 
 def test_a_commit_that_git_showed_before_its_log_did_is_still_named(home):
     chat = Chat(home).ask("add retries").edit("net.py", BASE, BASE + RETRY).save()
-    made = commit(home, "Retry", {"net.py": BASE + RETRY})
+    made = commit(home, "Retry", {"net.py": BASE + LIMIT})
     assert home.ask("why", "net.py")["hits"][0]["commit"] is None
     chat.shell("git commit -am Retry", f"[main {made[:7]}] Retry").save()
     assert home.ask("why", "net.py")["hits"][0]["commit"] == made

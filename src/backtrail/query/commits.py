@@ -13,7 +13,7 @@ from backtrail.query import reasons
 from backtrail.query.filters import EVERYTHING, Filters
 from backtrail.query.git_log import ChangedFile, Commit, MadeCommits, read_log
 from backtrail.query.hits import Act, acts_on, hit_of
-from backtrail.query.lines.authors import ranges_of
+from backtrail.query.lines.authors import heads_of
 from backtrail.query.lines.edits import Edit, edits_of
 from backtrail.query.lines.files import LARGEST, lines_in
 from backtrail.query.lines.tracing import comparable, trace
@@ -166,12 +166,17 @@ def _traced(
 ) -> Iterator[tuple[int, Edit, set[str]]]:
     """The added lines of a committed file, by the turn and the edit that wrote them."""
     lines = lines_in(git.run("cat-file", "blob", blob)[:LARGEST])
-    heads = (found for line in patch if (found := re.match(r"@@ \S+ \+(\d+)(?:,(\d+))?", line)))
-    spans = (range(int(found[1]), int(found[1]) + int(found[2] or 1)) for found in heads)
+    starts = (found for line in patch if (found := re.match(r"@@ \S+ \+(\d+)(?:,(\d+))?", line)))
+    spans = (range(int(found[1]), int(found[1]) + int(found[2] or 1)) for found in starts)
     added = [number for span in spans for number in span if number <= len(lines)]
     edits = edits_of(turns.db, target, before=deadline).hunks
-    for written in ranges_of(turns.db, trace(turns, comparable(lines, edits), edits, added, ()).origins):
-        yield written.head, written.edit, marked(f"+{line}" for line in lines[written.start - 1 : written.end])
+    written: dict[Edit, list[str]] = {}
+    for number, origin in trace(turns, comparable(lines, edits), edits, added, ()).origins.items():
+        written.setdefault(origin.edit, []).append(f"+{lines[number - 1]}")
+    heads = heads_of(turns.db, {edit.turn for edit in written})
+    for edit, own in written.items():
+        if weight(marked(own)) >= TELLING or 2 * len(own) > sum(block[1] for block in edit.blocks):
+            yield heads[edit.turn], edit, marked(own)
 
 
 def _previous_change(git: Git, commit: Commit, path: str) -> int:

@@ -1,5 +1,7 @@
 """Show the turns behind a file, some lines, a commit or the uncommitted change."""
 
+import sqlite3
+
 from backtrail.cli.app import App
 from backtrail.cli.options import FILTERS, READING, Args, Option, limit
 from backtrail.errors import BacktrailError
@@ -49,17 +51,17 @@ def run(args: Args, app: App) -> int:
         path, span = split_span(app.machine, args.target)
         if args.check:
             return _check(path, args, app)
-        _lines(path, span, args, app) if span else _file(args.target, args, app)
+        _lines(path, span, args, app) if span else _file(app.current(), args.target, args, app)
     return 0
 
 
-def _file(path: str, args: Args, app: App) -> None:
+def _file(db: sqlite3.Connection, path: str, args: Args, app: App) -> None:
     from backtrail.query.why import why
     from backtrail.render.why import why_lines
 
     scope = {"include_read": args.include_read, "everywhere": args.all}
     filters = app.filters
-    app.answer(why(app.current(), app.machine, path, limit=args.limit, filters=filters, **scope), why_lines)
+    app.answer(why(db, app.machine, path, limit=args.limit, filters=filters, **scope), why_lines)
 
 
 def _lines(path: str, span: tuple[int, int], args: Args, app: App) -> None:
@@ -71,7 +73,7 @@ def _lines(path: str, span: tuple[int, int], args: Args, app: App) -> None:
     try:
         named = named_lines(db, app.machine, path, span, everywhere=args.all)
     except AmbiguousError:
-        _file(path, args, app)  # which lists them
+        _file(db, path, args, app)  # which lists them
     else:
         app.answer(why_these_lines(db, named, limit=args.limit, filters=filters), history_lines)
 

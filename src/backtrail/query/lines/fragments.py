@@ -1,6 +1,7 @@
 """Edits that replaced part of a line, widened to the whole lines that they changed."""
 
 from collections.abc import Callable, Iterator
+from itertools import product
 
 from backtrail.hunks import Hunk
 from backtrail.query.lines.edits import Edit
@@ -9,6 +10,7 @@ from backtrail.query.lines.text import Text
 from backtrail.store.line_keys import EVERYWHERE, REFUSED, WIDTH, Block, keys_of, squeezed
 
 SHORTEST = 6  # characters; less than this may be in a line by chance
+MOST_OCCURRENCES = 3
 MOST_LINES = 200  # that are tried for one fragment
 
 
@@ -27,7 +29,7 @@ def widened(edit: Edit, hunk: Hunk, file: bytearray, text: Text, older: Callable
         found = [_whole(edit, old, new, before, after, text) for before, after in _edges(new, file, text)]
     elif edit.flags & EVERYWHERE and len(old) == 1:
         lines = [line for line in text.known.values() if new[0] in line and keys_of([line]) in file]
-        forms = [(line.replace(new[0], old[0]), line) for line in lines]
+        forms = [(_before(line, old[0], new[0], older), line) for line in lines]
         # A line may have held the new text all along.
         forms = [(was, line) for was, line in forms if older(keys_of([was])) or not (short or older(keys_of([line])))]
         return [_whole(edit, [was], [line], b"", b"", text) for was, line in forms]
@@ -38,6 +40,14 @@ def widened(edit: Edit, hunk: Hunk, file: bytearray, text: Text, older: Callable
         return found
     found = [each for each in found[:MOST_LINES] if any(block[2] and older(block[2][:WIDTH]) for block in each.blocks)]
     return found if len(found) == 1 else []
+
+
+def _before(line: bytes, old: bytes, new: bytes, older: Callable[[bytes], bool]) -> bytes:
+    """The line with the old text back: in the places where an earlier edit had it, or else in all."""
+    first, *rest = line.split(new)
+    choices = product((old, new), repeat=len(rest)) if 1 < len(rest) <= MOST_OCCURRENCES else ()
+    forms = (first + b"".join(map(bytes.__add__, choice, rest)) for choice in choices)
+    return next((form for form in forms if form != line and older(keys_of([form]))), line.replace(new, old))
 
 
 def _doubtful(old: bytes, new: bytes, file: bytearray, text: Text) -> bool:
