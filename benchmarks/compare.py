@@ -38,6 +38,18 @@ def generate(folder: Path, mb: float, seed: int) -> Path:
     return history
 
 
+def generated(work: Path, mb: float, seed: int, spare_seeds: int = 3) -> tuple[Path, Facts]:
+    """A small history can be a few long sessions that lack some case, and then the next seed is taken."""
+    folder = work / f"{mb:g}mb-seed{seed}"
+    try:
+        return folder, Facts(generate(folder, mb, seed))
+    except HistoryError:
+        if not spare_seeds:
+            raise
+    print(f"Seed {seed} lacks a case at {mb:g} MB; taking seed {seed + 1}.", file=sys.stderr)
+    return generated(work, mb, seed + 1, spare_seeds - 1)
+
+
 def program(path: str) -> str:
     if not (found := shutil.which(path)):
         raise argparse.ArgumentTypeError(f"{path} is not a program")
@@ -68,9 +80,9 @@ def main() -> int:
     machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}"
     report = {"machine": machine, "seed": None if args.history else args.seed, "histories": []}
     for mb in [None] if args.history else args.mb:
-        folder = work / (f"given-{args.history.resolve().name}" if args.history else f"{mb:g}mb-seed{args.seed}")
         try:
-            facts = Facts(args.history.resolve() if args.history else generate(folder, mb, args.seed))
+            given = args.history and (work / f"given-{args.history.resolve().name}", Facts(args.history.resolve()))
+            folder, facts = given or generated(work, mb, args.seed)
         except (HistoryError, FileNotFoundError) as error:
             parser.error(str(error))
         run = Run(facts, programs, folder, args.only, args.repeats)
