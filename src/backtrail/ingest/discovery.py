@@ -86,7 +86,7 @@ def _files(agent: Agent, logs: Logs, scout: Scout) -> Iterator[str]:
     if logs.root == IN_PROJECTS and not moved:
         scout.in_projects.add(logs.pattern)
     for root in roots_of(agent, logs, scout):
-        if moved and os.path.isfile(root):
+        if os.path.isfile(root):
             yield root
         yield from scout.glob(root, f"**/{logs.pattern.removeprefix('**/')}" if moved else logs.pattern)
 

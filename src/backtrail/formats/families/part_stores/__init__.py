@@ -66,9 +66,10 @@ def session_rows(db: Database) -> dict[str, dict[str, Any]]:
 
 
 def database_folders(data: str, variable: str, scout: Scout) -> Iterator[str]:
-    """The data folder, and that of the database which a variable names. A relative name lies in the data folder."""
+    """The data folder, and the database which a variable names, with its folder. A relative name lies in the first."""
     for folder in scout.expand(data):
-        yield from sorted({folder, os.path.dirname(os.path.join(folder, scout.env(variable) or ""))})
+        named = os.path.join(folder, scout.env(variable) or "")
+        yield from sorted({os.path.normpath(each) for each in (folder, named, os.path.dirname(named))})
 
 
 def _stamps(db: Database, sessions: dict[str, dict[str, Any]]) -> dict[str, object]:
