@@ -2,13 +2,14 @@
 
 import io
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any, BinaryIO, NamedTuple, TypeVar, overload
 
 import msgspec
 
 from backtrail.formats import jsonl
+from backtrail.formats.shortening import PIECE, shortened_json
 from backtrail.machine import settled_stamp
 
 Record = TypeVar("Record")
@@ -17,6 +18,9 @@ MEGABYTE = 1 << 20
 LONGEST_LINE = 256 * MEGABYTE
 LARGEST_DOCUMENT = 1024 * MEGABYTE
 GREATEST_EXPANSION = 500  # real logs compress about ten times
+TOO_EXPANSIVE = f"expands more than {GREATEST_EXPANSION} times"
+LEAST_LINE_COST = 256  # even an empty line takes as long to read as this many bytes
+MOST_BAD_LINES = 100_000
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 
 
@@ -99,20 +103,32 @@ class Log:
     def _read_lines(self) -> Iterator[bytes]:
         self.end, self.line = self.start.offset, self.start.line
         with self.open() as file:
-            most = max(LONGEST_LINE, GREATEST_EXPANSION * os.path.getsize(self.path))
+            most = self._greatest_size()
             if self._seekable:
                 file.seek(self.start.offset)
-            while line := file.readline(LONGEST_LINE):
+            while line := file.readline(PIECE):
                 self.offset, self.line = self.end, self.line + 1
                 self.end += len(line)
-                if len(line) < LONGEST_LINE:
+                if len(line) == PIECE:
+                    line = _joined(shortened_json(self._rest_of_line(line, file, most)))
+                if self.end - self.offset <= LONGEST_LINE:
                     yield line
                 else:
                     self.bad_lines.append((self.line, "longer than 256 MB"))
-                    while self.end <= most and not line.endswith(b"\n") and (line := file.readline(MEGABYTE)):
-                        self.end += len(line)
-                if not self._seekable and self.end > most:
-                    raise RefusedError(f"expands more than {GREATEST_EXPANSION} times")
+                if not self._seekable and self.end + self.line * LEAST_LINE_COST > most:
+                    raise RefusedError(TOO_EXPANSIVE)
+                if len(self.bad_lines) > MOST_BAD_LINES:
+                    raise RefusedError(f"more than {MOST_BAD_LINES:,} of its lines cannot be read")
+
+    def _rest_of_line(self, piece: bytes, file: BinaryIO, most: int) -> Iterator[bytes]:
+        yield piece
+        while not piece.endswith(b"\n") and self.end <= most and (piece := file.readline(PIECE)):
+            self.end += len(piece)
+            if self.end - self.offset <= LONGEST_LINE:
+                yield piece
+
+    def _greatest_size(self) -> int:
+        return max(LONGEST_LINE + PIECE, GREATEST_EXPANSION * os.path.getsize(self.path))
 
     def open(self) -> BinaryIO:
         file = open(self.path, "rb", buffering=MEGABYTE // 4)  # noqa: SIM115 - the caller closes it
@@ -124,20 +140,26 @@ class Log:
         return io.BufferedReader(Frames(file, lambda: self.bad_lines.append((self.line + 1, "damaged zstd frame"))))
 
     def content(self) -> bytes:
+        return _joined(self._pieces())
+
+    def _pieces(self) -> Iterator[bytes]:
+        size, most = 0, self._greatest_size()
+        known = os.path.getsize(self.path)
         with self.open() as file:
-            pieces: list[bytes] = []
-            while piece := file.read(MEGABYTE):
-                pieces.append(piece)
-                if len(pieces) * MEGABYTE > LARGEST_DOCUMENT:
+            while piece := file.read(PIECE):
+                size += len(piece)
+                if max(size, known) > LARGEST_DOCUMENT:
                     raise RefusedError("larger than 1 GB")
-        return b"".join(pieces)
+                if size > most:
+                    raise RefusedError(TOO_EXPANSIVE)
+                yield piece
 
     def text(self) -> str:
         return self.content().decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
 
     def document(self) -> Any:
         """The whole file as one JSON value."""
-        return jsonl.parse(self.content())
+        return jsonl.parse(_joined(shortened_json(self._pieces())))
 
     def companion(self, path: str) -> "Log":
         """A file that belongs with this one, relative to its folder. When it changes, this log is read again."""
@@ -170,6 +192,13 @@ class Log:
         if not (whole and records):
             self.bad_lines.append((self.line, "not a JSON object"))
         yield from records
+
+
+def _joined(pieces: Iterable[bytes]) -> bytes:
+    """Half the memory of `b"".join`, which holds every piece beside the whole."""
+    whole = io.BytesIO()
+    whole.writelines(pieces)
+    return whole.getvalue()
 
 
 @cache

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from backtrail.formats.log import MEGABYTE
-from backtrail.ingest.reading import Job, Reading, read_all
+from backtrail.ingest.reading import Job, Reading, read, read_all
 
 BATCH = 8 * MEGABYTE
 WORTH_PARALLEL = 32 * MEGABYTE
@@ -15,8 +15,13 @@ def read_to_the_end(jobs: list[Job]) -> Iterator[list[Reading]]:
     while jobs:
         unfinished = []
         for readings in _read(jobs):
-            unfinished += [reading.rest() for reading in readings if reading.more]
+            unfinished += [reading.rest() for reading in readings if reading.more and not reading.interim]
             yield readings
+            # Another process cannot hand over a reading that is under way, so it is done here.
+            for job in [reading.job for reading in readings if reading.interim]:
+                for reading in read(job):
+                    unfinished += [reading.rest()] if reading.more and not reading.interim else []
+                    yield [reading]
         jobs = unfinished
 
 

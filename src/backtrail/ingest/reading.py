@@ -4,9 +4,12 @@ import json
 import os
 import time
 import zlib
-from collections import Counter
+from array import array
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
+
+import zstandard
 
 from backtrail import agents
 from backtrail.errors import BacktrailError
@@ -19,9 +22,13 @@ from backtrail.machine import Machine, settled_stamp, stamp
 from backtrail.model import Turn
 
 UNREAD = -1  # a stamp that matches no file
-LARGEST_SHARE = 48 * MEGABYTE  # of a log, read in one go; bounds what is held in memory
+LARGEST_SHARE = 48 * MEGABYTE  # of a log, read in one go
+MOST_HELD = 8 * MEGABYTE  # of the text of finished turns, before they are handed over
+TURN_COST = 1024  # the memory that a turn takes beside its text
 CHECKED_ENDS = 4 * MEGABYTE
 MOST_NAMED_LINES = 50
+
+Problems = dict[tuple[str, str], "array[int]"]  # the lines at which each kind and detail was met
 
 
 class Settings(NamedTuple):
@@ -63,6 +70,7 @@ class Reading(NamedTuple):
     more: bool  # it stopped early, and another job must go on from here
     gave_turns: bool  # whether or not they were excluded
     seconds: float  # that it took
+    interim: bool = False  # the log offers no place to stop at, so the same reading must go on
 
     def rest(self) -> Job:
         settings = self.job.settings._replace(seconds=self.job.settings.seconds - self.seconds)
@@ -70,54 +78,92 @@ class Reading(NamedTuple):
 
 
 def read_all(jobs: list[Job]) -> list[Reading]:
-    return [read(job) for job in jobs]
+    return [next(read(job)) for job in jobs]
 
 
-def read(job: Job) -> Reading:
-    began, own_stamp = time.monotonic(), settled_stamp(job.path)
-    start = _restart(job)
-    log = Log(
-        job.path, start.checkpoint if start else None, memo=json.loads(job.memo or "null"), seconds=job.settings.seconds
-    )
-    turns: list[TurnRecord] = []
-    problems: list[tuple[int, Problem]] = []
+def read(job: Job) -> Iterator[Reading]:
+    """One share of the log. If that is too much to hold, interim readings come before it."""
+    return _Share(job).readings()
 
-    def finished(sighting: Sighting, weight: int, turn: Turn) -> None:
-        excluded = job.settings.exclusions
-        session = builder.context.session
-        if not (excluded and (covers(excluded, session.cwd) or touches_any(excluded, turn))):
-            turns.append(turn_record(sighting, weight, turn))
 
-    def reader(log: Log) -> Iterable[Event]:
-        return agents.load(job.module).logs[job.kind].read(log)  # a plug-in may have gone since it was surveyed
+class _Share:
+    def __init__(self, job: Job) -> None:
+        self.job, self.began, self.stamp = job, time.monotonic(), settled_stamp(job.path)
+        self.start = start = _restart(job)
+        memo = json.loads(job.memo or "null")
+        self.log = Log(job.path, start.checkpoint if start else None, memo=memo, seconds=job.settings.seconds)
+        self.turns: list[TurnRecord] = []
+        self.held = 0
+        self.problems: Problems = defaultdict(lambda: array("L"))
 
-    builder = TurnBuilder(log, job.agent, job.settings.home, start, finished)
-    enough = log.start.offset + LARGEST_SHARE
-    for event in events_of(log, reader):
-        if isinstance(event, Problem):
-            problems.append((log.line, event))
-            continue
-        builder.take(event)
-        if log.offset > enough and (point := builder.resume_point()) and point.checkpoint.offset > enough:
-            log.more = True
-            break
-    point = builder.resume_point()
-    builder.close()
-    problems += [(line, Problem("bad-record", why)) for line, why in log.bad_lines]
-    companions = {path: known for path, known in job.stamps.items() if start} | log.companions
-    return Reading(
-        job,
-        [masked_session(each.session) for each in builder.contexts.values() if each.session.title or each.asked],
-        turns,
-        _tally(problems, point.checkpoint.line if point else 0),
-        log.start.line,
-        companions | {job.path: UNREAD if log.more or log.retry else own_stamp},
-        _bookmark(job, point) if point else None,
-        None if log.memo is None else json.dumps(log.memo),
-        log.more,
-        any(each.asked for each in builder.contexts.values()),
-        time.monotonic() - began,
-    )
+    def readings(self) -> Iterator[Reading]:
+        job, log, checked = self.job, self.log, 0
+        builder = TurnBuilder(log, job.agent, job.settings.home, self.start, self._keep)
+        for event in events_of(log, self._events):
+            if isinstance(event, Problem):
+                self.problems[event.kind, str(event.detail)[:200]].append(log.line)
+                continue
+            builder.take(event)
+            if len(self.turns) == checked:
+                continue
+            if self.held > MOST_HELD or log.offset > log.start.offset + LARGEST_SHARE:
+                if (point := builder.resume_point()) and point.checkpoint.offset > log.start.offset:
+                    log.more = True
+                    break
+                if self.held > MOST_HELD:
+                    yield self._interim(builder)
+            checked = len(self.turns)
+        point = builder.resume_point()
+        builder.close()
+        yield self._reading(builder, point)
+
+    def _events(self, log: Log) -> Iterable[Event]:
+        # Loaded here, where a failure is counted: a plug-in may have gone since it was surveyed.
+        return agents.load(self.job.module).logs[self.job.kind].read(log)
+
+    def _keep(self, session: SessionRecord, sighting: Sighting, weight: int, turn: Turn) -> None:
+        excluded = self.job.settings.exclusions
+        try:
+            if excluded and (covers(excluded, session.cwd) or touches_any(excluded, turn)):
+                return
+            record = turn_record(sighting, weight, turn)
+        except (TypeError, ValueError, AttributeError):
+            self.log.bad_lines.append((sighting.line or 0, "a turn of an unexpected shape"))
+        else:
+            self.turns.append(record)
+            self.held += TURN_COST + zstandard.frame_content_size(record.body)
+
+    def _interim(self, builder: TurnBuilder) -> Reading:
+        """It leaves the ledger where it was, so that a reading cut short starts over."""
+        reading = self._reading(builder, None)
+        return reading._replace(
+            stamps=reading.stamps | {self.job.path: UNREAD},
+            bookmark=self.job.bookmark if self.start else None,
+            memo=self.job.memo,
+            more=True,
+            interim=True,
+        )
+
+    def _reading(self, builder: TurnBuilder, point: Restart | None) -> Reading:
+        job, log, contexts = self.job, self.log, builder.all_contexts()
+        while log.bad_lines:
+            line, why = log.bad_lines.pop()
+            self.problems["bad-record", why].append(line)
+        companions = {path: known for path, known in job.stamps.items() if self.start} | log.companions
+        turns, self.turns, self.held = self.turns, [], 0
+        return Reading(
+            job,
+            [masked_session(each.session) for each in contexts if each.session.title or each.asked],
+            turns,
+            _tally(self.problems, point.checkpoint.line if point else 0),
+            log.start.line,
+            companions | {job.path: UNREAD if log.more or log.retry else self.stamp},
+            _bookmark(job, point) if point else None,
+            None if log.memo is None else json.dumps(log.memo),
+            log.more,
+            any(each.asked for each in contexts),
+            time.monotonic() - self.began,
+        )
 
 
 def events_of(log: Log, reader: agents.Reader) -> Iterator[Event]:
@@ -143,15 +189,17 @@ def events_of(log: Log, reader: agents.Reader) -> Iterator[Event]:
         return
 
 
-def _tally(problems: list[tuple[int, Problem]], settled: int) -> list[tuple[int, str, str, int]]:
+def _tally(problems: Problems, settled: int) -> list[tuple[int, str, str, int]]:
     """Counted apart on each side of the bookmark, because what lies after it will be read and counted again."""
     counts: Counter[tuple[Any, ...]] = Counter()
     first: dict[tuple[Any, ...], int] = {}
-    for line, problem in problems:
-        named = problem.kind == "bad-record" and len(counts) < MOST_NAMED_LINES
-        key = (problem.kind, storable(str(problem.detail))[:200], line > settled, line if named else 0)
-        counts[key] += 1
-        first.setdefault(key, line)
+    for (kind, detail), lines in problems.items():
+        shown = storable(detail)
+        for line in sorted(lines):
+            named = kind == "bad-record" and len(counts) < MOST_NAMED_LINES
+            key = (kind, shown, line > settled, line if named else 0)
+            counts[key] += 1
+            first.setdefault(key, line)
     return [(first[key], key[0], key[1], count) for key, count in counts.items()]
 
 
@@ -169,7 +217,7 @@ def _bookmark(job: Job, point: Restart) -> str | None:
         context.clock,
         context.repeats,
     )
-    return json.dumps([job.size, proof, point.checkpoint, known])
+    return json.dumps([job.size, proof, point.checkpoint, (*known, point.stored)])
 
 
 def _restart(job: Job) -> Restart | None:
@@ -180,7 +228,8 @@ def _restart(job: Job) -> Restart | None:
     grown = job.size > size or (job.size == size and job.stamps.get(job.path) == UNREAD)
     try:
         if grown and fingerprint(job.path, checkpoint[0]) == proof:
-            return Restart(Checkpoint(*checkpoint), Context(SessionRecord(*session), *known))
+            context = Context(SessionRecord(*session), *known[:5])
+            return Restart(Checkpoint(*checkpoint), context, *map(tuple, known[5:]))
     except OSError:
         return None
     return None

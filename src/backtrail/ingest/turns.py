@@ -1,9 +1,10 @@
 """Events to turns, the same way for every agent."""
 
+from collections import deque
 from collections.abc import Callable
 from typing import Any
 
-from msgspec import Struct, structs
+from msgspec import Struct, field, structs
 
 from backtrail.events import (
     Alias,
@@ -19,13 +20,19 @@ from backtrail.events import (
     Session,
     Thinking,
 )
-from backtrail.formats.log import Checkpoint, Log
+from backtrail.formats.log import MEGABYTE, Checkpoint, Log
+from backtrail.formats.shortening import shortened
 from backtrail.formats.times import instant
 from backtrail.formats.tools import interpret
 from backtrail.ingest.records import SessionRecord, Sighting, mark, storable
 from backtrail.masking.mask import mask
 from backtrail.model import Speech, Step, Tool, Touch, Turn
 from backtrail.paths import resolve
+
+LARGEST_TURN = 16 * MEGABYTE  # of text; the work after that goes on in another turn, so that memory is bounded
+STEP_COST = 400  # the memory that a step takes beside its text
+
+Finished = Callable[[SessionRecord, Sighting, int, Turn], None]  # the number is the turn's weight
 
 
 class Context(Struct):
@@ -45,6 +52,7 @@ class Restart(Struct):
 
     checkpoint: Checkpoint
     context: Context
+    stored: tuple[int, int] = (0, 0)  # of a very long turn: its mark, and how many of its parts are complete
 
 
 class _Exchange(Struct, gc=False):
@@ -61,7 +69,10 @@ class _Draft(Struct):
     line: int
     steps: list[Step | _Exchange] = []
     calls: dict[str | None, _Exchange] = {}
+    unnamed: deque[_Exchange] = field(default_factory=deque)  # calls with no id that wait for a result
     marks: list[int] = []
+    part: int = 0
+    size: int = 0
     clock: int = 0
     aliased: bool = False
 
@@ -72,13 +83,12 @@ class _Draft(Struct):
 class TurnBuilder:
     """Takes one log's events in order, and hands each turn to `finished` once nothing more can join it."""
 
-    def __init__(
-        self, log: Log, agent: str, home: str, start: Restart | None, finished: Callable[[Sighting, int, Turn], None]
-    ) -> None:
+    def __init__(self, log: Log, agent: str, home: str, start: Restart | None, finished: Finished) -> None:
         self.log, self.agent, self.home, self.finished = log, agent, home, finished
         self.context = _copy(start.context) if start else Context(SessionRecord(log.name, agent))
         self.contexts = {self.context.session.name: self.context}
         self.restart = start
+        self.stored = start.stored if start else (0, 0)
         self.catching_up = start is not None  # steps before the first prompt are in a turn that is already stored
         self.checkpoint: Checkpoint | None = None
         self.offered: _Draft | None = None  # a slash command that no work has followed yet
@@ -92,12 +102,21 @@ class TurnBuilder:
         }  # fmt: skip
 
     def take(self, event: Event) -> None:
-        self.handlers[type(event)](event)
+        try:
+            self.handlers[type(event)](event)
+        except (TypeError, AttributeError):
+            self.log.bad_lines.append((self.log.line, "a record of an unexpected shape"))
 
     def resume_point(self) -> Restart | None:
         """Where to read from next time: before the earliest turn that could still grow."""
         draft = self.previous if self.previous and self.previous.awaits_result() else self.current
+        if draft and draft.restart and draft.part:
+            return structs.replace(draft.restart, stored=(draft.marks[0], draft.part))
         return draft.restart if draft else self.restart
+
+    def all_contexts(self) -> list[Context]:
+        delegated = {name: context for each in self.delegates.values() for name, context in each.contexts.items()}
+        return list((delegated | self.contexts).values())
 
     def close(self) -> None:
         for draft in (self.previous, self.current):
@@ -143,14 +162,8 @@ class TurnBuilder:
             self._open(self.offered)
 
     def _open(self, draft: _Draft) -> _Draft:
-        if self.previous:
-            self._finish(self.previous)
-        self.previous, self.current, self.offered, self.catching_up = self.current, draft, None, False
+        at = self._begin(draft)
         context, prompt = self.context, draft.prompt
-        prompt.at = at = instant(prompt.at)
-        draft.clock = context.clock = max(context.clock, at or 0)
-        if at and not context.session.started:
-            context.session = context.session._replace(started=at)
         name, context.asked = context.session.name, True
         if prompt.id:
             draft.marks += (mark("id", name, prompt.id), mark("copy", prompt.id, prompt.text))
@@ -162,10 +175,31 @@ class TurnBuilder:
                 context.repeats = {said: count}
         return draft
 
+    def _begin(self, draft: _Draft) -> int | None:
+        if self.previous:
+            self._finish(self.previous)
+        self.previous, self.current, self.offered, self.catching_up = self.current, draft, None, False
+        context = self.context
+        draft.prompt.at = at = instant(draft.prompt.at)
+        draft.clock = context.clock = max(context.clock, at or 0)
+        draft.size += len(draft.prompt.text)
+        if at and not context.session.started:
+            context.session = context.session._replace(started=at)
+        return at
+
+    def _go_on(self, full: _Draft, at: object) -> _Draft:
+        prompt = structs.replace(full.prompt, at=instant(at) or full.prompt.at)
+        draft = _Draft(prompt, structs.replace(self.context), full.restart, self.log.line, aliased=True)
+        draft.marks, draft.part = full.marks, full.part + 1
+        self._begin(draft)
+        return draft
+
     def _working(self, at: object) -> _Draft | None:
         """The turn that a step of the agent's belongs to."""
         if self.offered:
             return self._open(self.offered)
+        if self.current and self.current.size > LARGEST_TURN:
+            return self._go_on(self.current, at)
         if self.current or self.catching_up:
             return self.current
         return self._open(_Draft(Prompt("", at), structs.replace(self.context), self.restart, self.log.line))
@@ -178,6 +212,7 @@ class TurnBuilder:
     def _say(self, event: Answer | Thinking | Prompt, *, aside: bool = False) -> None:
         if (text := _text(event.text).strip()) and (draft := self._working(event.at)):
             kind: Any = "answer" if isinstance(event, Answer) else "thinking" if isinstance(event, Thinking) else "task"
+            draft.size += STEP_COST + len(text)
             draft.steps.append(Speech(kind, text, instant(event.at), aside or bool(self.context.session.parent)))
 
     def _attach(self, event: Material) -> None:
@@ -198,14 +233,20 @@ class TurnBuilder:
             exchange = _Exchange(call, self.context.cwd, aside or bool(self.context.session.parent))
             draft.calls[call.id or f"\0{len(draft.steps)}"] = exchange
             draft.steps.append(exchange)
+            draft.size += STEP_COST + _size(call.arguments) + _size(call.touches)
+            if not call.id:
+                draft.unnamed.append(exchange)
 
     def _answer(self, result: Result) -> None:
         for draft in (self.current, self.previous):
             if draft and result.id:
                 exchange = draft.calls.get(result.id)
             elif draft:
-                exchange = next((each for each in draft.calls.values() if not (each.call.id or each.result)), None)
+                exchange = draft.unnamed.popleft() if draft.unnamed else None
             if draft and exchange:
+                result.output, result.objection = _text(result.output), _text(result.objection)
+                if not exchange.result:
+                    draft.size += len(result.output) + _size(result.touches)
                 exchange.result = result
                 return
 
@@ -225,27 +266,41 @@ class TurnBuilder:
         delegate.take(relayed.event)
 
     def _finish(self, draft: _Draft) -> None:
+        if draft.marks[0] == self.stored[0] and draft.part < self.stored[1]:
+            return
+        marks = [mark(each, draft.part) for each in draft.marks] if draft.part else draft.marks
         steps = [self._tool(step) if isinstance(step, _Exchange) else step for step in draft.steps]
         weight = len(steps) + sum(each.result is not None for each in draft.calls.values())
         context, prompt, at = draft.context, draft.prompt, instant(draft.prompt.at)
         turn = Turn(
             prompt.text, steps, at, context.cwd or self.context.cwd, context.branch, context.model, prompt.anchor
         )
-        self.finished(
-            Sighting(storable(context.session.name), draft.marks, at, draft.clock, draft.line or None), weight, turn
-        )
+        sighting = Sighting(storable(context.session.name), marks, at, draft.clock, draft.line or None)
+        self.finished(self.context.session, sighting, weight, turn)
 
     def _tool(self, exchange: _Exchange) -> Tool:
         call, cwd = exchange.call, exchange.cwd or self.context.cwd
-        return interpret(
-            call, exchange.result, cwd=cwd, home=self.home, at=instant(call.at), subagent=exchange.subagent
-        )
+        at, result = instant(call.at), exchange.result
+        try:
+            return interpret(call, result, cwd=cwd, home=self.home, at=at, subagent=exchange.subagent)
+        except Exception:  # noqa: BLE001 - arguments can be anything, and the rest of the turn must be kept
+            self.log.bad_lines.append((self.log.line, "a tool call of an unexpected shape"))
+            return Tool(_text(call.name), result.outcome if result else call.assumed, at=at, subagent=exchange.subagent)
 
 
 def _copy(context: Context) -> Context:
     return structs.replace(context, repeats=dict(context.repeats))
 
 
+def _size(value: object, depth: int = 4) -> int:
+    """About how much text a call or a result holds."""
+    if isinstance(value, str):
+        return len(value)
+    if depth and isinstance(value, dict | list | tuple):
+        return sum([_size(each, depth - 1) for each in (value.values() if isinstance(value, dict) else value)])
+    return 0
+
+
 def _text(value: object) -> str:
     """Readers pass on what the log holds, which is not always the type that it should be."""
-    return value if isinstance(value, str) else ""
+    return shortened(value) if isinstance(value, str) else ""
