@@ -3,6 +3,7 @@
 A place depends only on what has been seen, never on the order of seeing it, so every way of indexing ends alike.
 """
 
+import json
 import sqlite3
 from bisect import bisect_right
 from functools import cache
@@ -26,11 +27,12 @@ class _Sighting(NamedTuple):
     turn: int
     at: int | None
     clock: int
-    copies: int
+    shared: bool
 
 
 class _Session(NamedTuple):
     name: str
+    agent: str
     started: int | None
     forked_from: str | None
     delegated: bool
@@ -42,9 +44,10 @@ class _Session(NamedTuple):
 def place(db: sqlite3.Connection, changed: set[int]) -> None:
     """Place anew the turns of these sessions, and of all that share a turn with them or work for them."""
     placer = _Placer(db)
-    sharing = "SELECT DISTINCT b.session FROM sighting a JOIN sighting b USING (turn) WHERE a.session = ?"
+    sharing = """SELECT DISTINCT session FROM sighting
+                 WHERE turn IN (SELECT turn FROM sighting WHERE session IN (SELECT value FROM json_each(?)))"""
     delegates = "SELECT b.id FROM session a JOIN session b ON b.parent = a.name AND b.agent = a.agent WHERE a.id = ?"
-    affected = {other for session in changed for (other,) in db.execute(sharing, (session,))}
+    affected = {other for (other,) in db.execute(sharing, (json.dumps(list(changed)),))}
     waiting = list(affected | changed)
     for session in waiting:
         found = {other for (other,) in db.execute(delegates, (session,))} - affected
@@ -58,13 +61,14 @@ class _Placer:
     def __init__(self, db: sqlite3.Connection) -> None:
         self.db = db
         self.session = cache(self._session)
-        self.first_of = cache(self._first_of)
+        self.owner = cache(self._owner)
+        self.age = cache(self._age)
 
     def place(self, session_id: int) -> None:
         session = self.session(session_id)
         rows = []
         for number, sighting in enumerate(session.sightings):
-            if sighting.copies == 1 or self.owner(sighting.turn) == session_id:
+            if not sighting.shared or self.owner(sighting.turn) == session_id:
                 within = self.parent_place(session, sighting.at or session.started)
                 rows.append((sighting.turn, *(within or (sighting.turn, session_id, number, sighting.at))))
         upsert = """INSERT INTO place VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO UPDATE
@@ -91,7 +95,7 @@ class _Placer:
             return found if found and self.session(found[1]).imported == session.imported else None
         return None
 
-    def owner(self, turn: int) -> int:
+    def _owner(self, turn: int) -> int:
         """Of the sessions that hold a turn, the one that recorded it first."""
         times = dict(self.db.execute("SELECT session, at FROM sighting WHERE turn = ? ORDER BY session", (turn,)))
         times = {each: at for each, at in times.items() if not self.session(each).imported} or times
@@ -101,23 +105,20 @@ class _Placer:
             for each, at in times.items()
         }
         best = min(ranks.values())
-        return self.first_of(tuple(each for each, rank in ranks.items() if rank == best))
+        return int(min((each for each, rank in ranks.items() if rank == best), key=self.age))
 
-    def _first_of(self, sessions: tuple[int, ...]) -> int:
+    def _age(self, session_id: int) -> tuple[int, bytes, str, str]:
         """A copy can keep its original's times. The original started first, or else ended or went on first."""
-
-        def age(session_id: int) -> tuple[int, list[int], str]:
-            session = self.session(session_id)
-            return session.started or NEVER, [sighting.clock for sighting in session.sightings], session.name
-
-        return min(sessions, key=age)
+        session = self.session(session_id)
+        clocks = b"".join([sighting.clock.to_bytes(8) for sighting in session.sightings])  # quick to compare
+        return session.started or NEVER, clocks, session.name, session.agent
 
     def _session(self, session: int) -> _Session:
-        facts = """SELECT a.name, a.started, a.forked_from, a.parent IS NOT NULL, b.id, a.machine IS NOT NULL
+        facts = """SELECT a.name, a.agent, a.started, a.forked_from, a.parent IS NOT NULL, b.id, a.machine IS NOT NULL
                    FROM session a
                    LEFT JOIN session b ON b.name = a.parent AND b.agent = a.agent AND b.id != a.id WHERE a.id = ?"""
-        turns = """SELECT turn, at, clock, (SELECT count(*) FROM sighting WHERE turn = own.turn)
-                   FROM sighting own WHERE session = ? ORDER BY clock, id"""
-        name, started, forked_from, delegated, parent, imported = self.db.execute(facts, (session,)).fetchone()
+        turns = """SELECT turn, at, clock, EXISTS (SELECT 1 FROM sighting WHERE turn = own.turn AND session != ?1)
+                   FROM sighting own WHERE session = ?1 ORDER BY clock, id"""
+        name, agent, started, forked_from, delegated, parent, imported = self.db.execute(facts, (session,)).fetchone()
         sightings = [_Sighting(*row) for row in self.db.execute(turns, (session,))]
-        return _Session(name, started, forked_from, delegated, parent, imported, sightings)
+        return _Session(name, agent, started, forked_from, delegated, parent, imported, sightings)
