@@ -146,7 +146,7 @@ class Archive:
                  FROM turn WHERE id = ?1"""
         weight, at, body, only_here = self.db.execute(sql, (turn, session)).fetchone()
         lead = (at or 0) - (record.sighting.at or 0)
-        as_good = lead > 0 or (lead == 0 and only_here)
+        as_good = lead > 0 or (lead == 0 and (only_here or _goes_further(record.body, body)))
         replaces = outdated or (only_here and session in self.documents)
         better = replaces or record.weight > weight or (record.weight == weight and as_good)
         if better and (record.body, record.weight) != (body, weight):
@@ -175,3 +175,11 @@ class Archive:
         old = bodies.load(self.db, turn)
         for index in self.indexes:
             index.delete(self.db, turn, index.derive(old))
+
+
+def _goes_further(new: bytes, old: bytes) -> bool:
+    """Whether a copy holds more of an answer that was being streamed when the other was read."""
+    if new == old:
+        return False
+    ours, theirs = (bodies.unpack(body).conclusion for body in (new, old))
+    return ours != theirs and ours.startswith(theirs)
