@@ -1,6 +1,5 @@
 """Amp's local threads. See docs/formats/amp.md."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,7 +7,7 @@ from backtrail.agents import Agent, Logs
 from backtrail.events import Call, Event, Material, Prompt, Result, Session
 from backtrail.formats.families.messages.blocks import blocks_of, message_events, text_of
 from backtrail.formats.families.wording import Wording
-from backtrail.formats.fields import dig, object_of, objects, string
+from backtrail.formats.fields import dig, first_record, object_of, objects, string
 from backtrail.formats.log import Log
 from backtrail.wiring import Wiring, server, skill
 
@@ -45,7 +44,8 @@ def _result(block: dict[str, Any]) -> Result:
 
 
 def recognise(head: bytes) -> bool:
-    return bool(re.match(rb'\{\s*(?:"\w+": ?\d+,\s*)*"id": ?"T-', head))
+    first = first_record(head)
+    return str(first.get("id")).startswith("T-") and not first.keys().isdisjoint({"v", "created", "messages"})
 
 
 AGENT = Agent(

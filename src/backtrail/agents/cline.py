@@ -8,7 +8,7 @@ from backtrail.agents import Agent, Logs
 from backtrail.events import Event, Facts, Session
 from backtrail.formats.families import extension_tasks
 from backtrail.formats.families.messages.blocks import blocks_of
-from backtrail.formats.fields import object_of
+from backtrail.formats.fields import first_record, object_of
 from backtrail.formats.log import Log
 from backtrail.machine import stamp
 from backtrail.scout import Scout
@@ -55,7 +55,7 @@ def task_folders(scout: Scout) -> list[str]:
 
 
 def recognise(head: bytes) -> bool:
-    return all(key in head[:400] for key in (b'"updated_at"', b'"agent"', b'"sessionId"'))
+    return {"updated_at", "agent", "sessionId"} <= first_record(head).keys()
 
 
 def recognise_task(head: bytes) -> bool:

@@ -7,7 +7,7 @@ from backtrail.agents import Agent, Logs
 from backtrail.events import Event, Facts, Session
 from backtrail.formats.families.messages import blocks
 from backtrail.formats.families.prompt_ids import known_by_wording
-from backtrail.formats.fields import object_of
+from backtrail.formats.fields import first_record, object_of, within
 from backtrail.formats.log import Log
 from backtrail.scout import Scout
 from backtrail.wiring import Wiring, server, skill
@@ -42,7 +42,8 @@ def sessions(scout: Scout) -> list[str]:
 
 
 def recognise(head: bytes) -> bool:
-    return bool(re.match(rb'\{\s*"schema_version": ?\d+,\s*"metadata"', head)) and b'"message_count"' in head
+    first = first_record(head)
+    return "schema_version" in first and "message_count" in within(first, "metadata")
 
 
 AGENT = Agent(

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
@@ -12,7 +11,7 @@ from backtrail.events import Alias, Answer, Event, Facts, Material, Result, Sess
 from backtrail.formats.families.messages.blocks import text_of
 from backtrail.formats.families.messages.completions import call_of, message_events
 from backtrail.formats.families.prompt_ids import known_by_wording
-from backtrail.formats.fields import Data, dig, objects, string, within
+from backtrail.formats.fields import Data, dig, first_record, objects, string, within
 from backtrail.formats.log import Log
 from backtrail.machine import stamp
 from backtrail.wiring import USER_SERVER, Item, Wire, Wiring, skill
@@ -53,7 +52,7 @@ def _history(items: list[Data], cwd: str | None) -> Iterator[Event]:
 
 
 def recognise(head: bytes) -> bool:
-    return bool(re.match(rb'\s*\{\s*"sessionId":', head)) and b'"workspaceDirectory"' in head and b'"history"' in head
+    return {"sessionId", "workspaceDirectory", "history"} <= first_record(head).keys()
 
 
 def _calls(states: list[Data]) -> Iterator[Event]:

@@ -14,7 +14,7 @@ from backtrail.events import Answer, Call, Event, Facts, Problem, Prompt, Result
 from backtrail.formats.families.editors import blob_chats, bubbles
 from backtrail.formats.families.messages import blocks
 from backtrail.formats.families.prompt_ids import known_by_wording
-from backtrail.formats.fields import object_of
+from backtrail.formats.fields import first_record, object_of
 from backtrail.formats.injected import spoken
 from backtrail.formats.log import Log
 from backtrail.formats.sqlite import having
@@ -135,7 +135,8 @@ def _letters(name: str) -> list[str]:
 
 
 def recognise(head: bytes) -> bool:
-    return bool(re.match(rb'\{"role": ?"(?:user|assistant)", ?"message": ?\{"content"', head))
+    first = first_record(head)
+    return first.get("role") in ("user", "assistant") and first.keys() == {"role", "message"}
 
 
 AGENT = Agent(

@@ -1,12 +1,11 @@
 """Factory Droid. See docs/formats/droid.md."""
 
-import re
 from collections.abc import Iterator
 
 from backtrail.agents import Agent, Logs
 from backtrail.events import Event, Problem, Session
 from backtrail.formats.families.messages import blocks
-from backtrail.formats.fields import Data
+from backtrail.formats.fields import Data, first_record
 from backtrail.formats.log import Log
 from backtrail.wiring import Wiring, server, skill
 
@@ -40,7 +39,8 @@ def _was_said(message: Data) -> bool:
 
 
 def recognise(head: bytes) -> bool:
-    return bool(re.match(rb'\{"type": ?"session_start", ?"id": ?"[^"]*", ?"title"', head))
+    first = first_record(head)
+    return first.get("type") == "session_start" and {"id", "title"} <= first.keys()
 
 
 AGENT = Agent(

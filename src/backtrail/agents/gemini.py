@@ -9,6 +9,7 @@ from backtrail.agents import Agent, Logs
 from backtrail.events import Answer, Call, Event, Facts, Material, Problem, Prompt, Session, Thinking
 from backtrail.formats.families.function_calls import function_parts
 from backtrail.formats.families.messages.blocks import blocks_of, text_of
+from backtrail.formats.fields import first_record
 from backtrail.formats.log import Log
 from backtrail.wiring import Wiring, hooks, server, skill
 
@@ -16,14 +17,13 @@ HOME = "${GEMINI_CLI_HOME:-~}"
 Record = dict[str, Any]
 
 PROJECTS = f"{HOME}/.gemini/tmp"
-HEADER = re.compile(rb'\s*\{\s*"sessionId": ?"[^"]+",\s*"projectHash"')
 NOTICES = ("info", "error", "warning")
 AFTER_SUMMARY = "Got it. Thanks for the additional context!"
 ABSOLUTE_PATH = re.compile(r"(?<!\S)(?:[A-Za-z]:\\|/)[^\n]{1,500}")
 
 
 def recognise(head: bytes) -> bool:
-    return HEADER.match(head) is not None
+    return {"sessionId", "projectHash"} <= first_record(head).keys()
 
 
 def read(log: Log) -> Iterator[Event]:

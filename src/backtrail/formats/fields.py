@@ -1,6 +1,7 @@
 """Reaching into logged JSON, where any field may be missing or of another type."""
 
 import re
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -54,9 +55,10 @@ def object_of(value: object) -> Data:
     return value if type(value) is dict else {}
 
 
+@lru_cache(maxsize=1)  # each agent in turn asks about the same file
 def first_record(head: bytes) -> Data:
-    """The object on the first line of a file; empty if there is none."""
-    return within(embedded(head.lstrip().partition(b"\n")[0]))
+    """The object that a file starts with, however it is spaced and even if cut off; empty if there is none."""
+    return jsonl.opening(head)
 
 
 def decoded(data: bytes | None, shape: type) -> Any:

@@ -9,6 +9,7 @@ import msgspec
 
 MOST_WRONG_FIELDS = 20
 MOST_JOINTS = 200
+_FIRST_KEY, _NEXT_KEY = (re.compile(rf'\s*{sign}\s*"([^"]*)"\s*:\s*') for sign in "{,")
 
 
 def parse(data: bytes | str) -> Any:
@@ -37,6 +38,20 @@ def joined_records(line: bytes) -> Iterator[Any]:
                 yield record
         if (start := text.find('{"', end)) < 0:
             return
+
+
+def opening(head: bytes) -> dict[str, Any]:
+    """The fields of the object that `head` starts with, as far as it goes. The one that is cut off is None."""
+    text, decoder = _as_text(head), json.JSONDecoder(strict=False)
+    fields: dict[str, Any] = {}
+    at = 0
+    while key := (_NEXT_KEY if at else _FIRST_KEY).match(text, at):
+        try:
+            fields[key[1]], at = decoder.raw_decode(text, key.end())
+        except (ValueError, RecursionError):
+            fields[key[1]] = None
+            break
+    return fields
 
 
 def conform(record: Any, shape: Any) -> Any:

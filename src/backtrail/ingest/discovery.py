@@ -3,17 +3,19 @@
 import os
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, lru_cache
+from functools import cache
 
 from backtrail import agents
 from backtrail.agents import Agent, Logs
 from backtrail.errors import BacktrailError
 from backtrail.formats import sqlite
 from backtrail.formats.log import Log
-from backtrail.machine import Machine, repository_root, stamp
+from backtrail.machine import Machine, repository_root, settled_stamp, stamp
 from backtrail.scout import IN_PROJECTS, Scout
 
 HEAD = 64 * 1024
+
+Recogniser = Callable[[bytes], bool]
 
 
 def chosen_agents(scout: Scout) -> dict[str, str]:
@@ -67,18 +69,20 @@ def identify(path: str, candidates: Iterable[Agent], scout: Scout) -> tuple[Agen
     """Whose log a file is, and of which kind: told from where it lies, or else from its content."""
     known = list(candidates)
     lying = ((agent, kind) for agent in known if (kind := discover(agent, scout).get(path)) is not None)
-    looking = ((agent, kind) for agent in known for kind, logs in enumerate(agent.logs) if _recognised(path, logs))
+    head = _head(path)
+    looking = (
+        (agent, kind) for agent in known for kind, logs in enumerate(agent.logs) if _passes(logs.recognise, head)
+    )
     return next(lying, None) or next(looking, None)
 
 
 def _files(agent: Agent, logs: Logs, scout: Scout) -> Iterator[str]:
     if (mixed := scout.env_paths("BACKTRAIL_SESSION_ROOTS")) is not None:
-        for root in mixed if logs.recognise else ():
-            for path in scout.glob(scout.machine.path(root), "**/*"):
-                if _recognised(path, logs):
-                    yield path
-                elif _unsettled(path, stamp(path)):
-                    scout.watch(path)  # it may only just have been started
+        if logs.recognise:
+            sorting = _sorting(tuple(map(scout.machine.path, mixed)), scout)
+            scout.stamps |= sorting.scout.stamps
+            scout.unreadable |= sorting.scout.unreadable
+            yield from sorting.claimed(logs.recognise)
         if logs.holds_sessions:
             return
     # The variable may name the folder that holds the logs, or one above it.
@@ -91,32 +95,52 @@ def _files(agent: Agent, logs: Logs, scout: Scout) -> Iterator[str]:
         yield from scout.glob(root, f"**/{logs.pattern.removeprefix('**/')}" if moved else logs.pattern)
 
 
-def _recognised(path: str, logs: Logs) -> bool:
-    if logs.recognise in _own_recognisers():
-        return logs.recognise in _claims(path, stamp(path))
-    return bool(logs.recognise and (head := _head(path, stamp(path))) and logs.recognise(head))
+class _Sorting:
+    """Folders that hold logs of any agent, with each file read once and shown to every agent."""
+
+    def __init__(self, roots: tuple[str, ...], machine: Machine) -> None:
+        self.roots, self.scout = roots, Scout(machine)
+        self.paths = [path for root in roots for path in self.scout.glob(root, "**/*")]
+        self.claims: dict[Recogniser, list[str]] = {}
+        kinds = (logs for module in agents.built_in().values() for logs in agents.load(module).logs)
+        self._show_to({logs.recognise for logs in kinds if logs.recognise})
+
+    def claimed(self, recognise: Recogniser) -> list[str]:
+        if recognise not in self.claims:
+            self._show_to({recognise})
+        return self.claims[recognise]
+
+    def _show_to(self, recognisers: set[Recogniser]) -> None:
+        self.claims |= {each: [] for each in recognisers}
+        for path in self.paths:
+            before, head = settled_stamp(path), _head(path)
+            claimants = [each for each in recognisers if _passes(each, head)]
+            for each in claimants:
+                self.claims[each].append(path)
+            unsettled = b"\n" not in head.rstrip() or (len(head) < HEAD and head.startswith(b"{"))
+            if unsettled and not claimants:
+                self.scout.stamps[path] = before  # it may only just have been started
 
 
-@cache
-def _own_recognisers() -> frozenset[Callable[[bytes], bool]]:
-    every = (logs for module in agents.built_in().values() for logs in agents.load(module).logs)
-    return frozenset(logs.recognise for logs in every if logs.recognise)
+_latest: list[_Sorting] = []
 
 
-@lru_cache(maxsize=1 << 18)
-def _claims(path: str, state: int) -> frozenset[Callable[[bytes], bool]]:
-    """All are asked at once, so that a file is opened once and not once for each agent."""
-    head = _head(path, state)
-    return frozenset(recognise for recognise in _own_recognisers() if head and recognise(head))
+def _sorting(roots: tuple[str, ...], scout: Scout) -> _Sorting:
+    for known in _latest:
+        if known.roots == roots and all(stamp(path) == then for path, then in known.scout.stamps.items()):
+            return known
+    _latest[:] = [fresh := _Sorting(roots, scout.machine)]
+    return fresh
 
 
-@lru_cache(maxsize=1 << 18)
-def _unsettled(path: str, state: int) -> bool:
-    return b"\n" not in _head(path, state).rstrip()
+def _passes(recognise: Recogniser | None, head: bytes) -> bool:
+    try:
+        return bool(recognise and head and recognise(head))
+    except (TypeError, ValueError):  # a field of another type than in this format
+        return False
 
 
-@lru_cache(maxsize=64)
-def _head(path: str, _stamp: int) -> bytes:
+def _head(path: str) -> bytes:
     import zstandard
 
     try:

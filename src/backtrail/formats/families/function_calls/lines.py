@@ -1,6 +1,5 @@
 """JSON lines of `user`, `assistant`, `tool_result` and `system` records, whose messages hold function parts."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,10 +8,10 @@ from msgspec import Struct
 from backtrail.events import Answer, Call, Event, Facts, Problem, Prompt, Session, Thinking
 from backtrail.formats.families.function_calls import function_parts
 from backtrail.formats.families.messages.blocks import blocks_of
+from backtrail.formats.fields import first_record, within
 from backtrail.formats.log import Log
 
 PATTERNS = ("*/chats/*.jsonl", "*/chats/archive/*.jsonl", "*/subagents/*/agent-*.jsonl")
-ENVELOPE = re.compile(rb'"sessionId": ?"[^\n]{0,2000}?(?:"role": ?"user", ?"parts"|"systemPayload")')
 
 
 class Payload(Struct, rename="camel", gc=False):
@@ -39,7 +38,10 @@ class Record(Struct, rename="camel", gc=False):
 
 
 def recognise(head: bytes) -> bool:
-    return ENVELOPE.search(head.partition(b"\n")[0]) is not None
+    first = first_record(head)
+    message = first.get("message", {})
+    has_parts = b'"parts"' in head if message is None else "parts" in within(message)  # None where it is cut off
+    return "sessionId" in first and (has_parts or "systemPayload" in first)
 
 
 def read(log: Log) -> Iterator[Event]:

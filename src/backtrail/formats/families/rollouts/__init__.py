@@ -14,7 +14,7 @@ from backtrail.formats.families.messages.responses import Block, text_of, texts
 from backtrail.formats.families.rollouts.calls import Calls
 from backtrail.formats.families.rollouts.records import Line, Payload
 from backtrail.formats.families.rollouts.speech import request, typed
-from backtrail.formats.fields import object_of, string_at
+from backtrail.formats.fields import first_record, object_of, string_at
 from backtrail.formats.injected import spoken
 from backtrail.formats.log import Log
 
@@ -39,10 +39,6 @@ BOOKKEEPING = frozenset(
 # Threads in which the program asks a model for its own ends, such as whether to approve a command.
 INTERNAL_THREADS = frozenset(["guardian", "guardian_review", "compact", "memory_consolidation"])
 
-FIRST_LINE = re.compile(
-    rb'\W*(?:[^\n]{0,200}"type": ?"session_meta"(?=[^\n]{0,200}"payload")|'
-    rb'id": ?"[-0-9a-f]{36}", ?"timestamp": ?"[^"]+", ?"instructions")'
-)
 UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 STATED_FOLDER = re.compile(r"<environment_context>\s*(?:<cwd>|Current working directory: )([^<\n]+)")
 CITATION = "<oai-mem-citation>"
@@ -68,7 +64,17 @@ class Said(NamedTuple):
 
 
 def recognise(head: bytes) -> bool:
-    return FIRST_LINE.match(head) is not None
+    first = first_record(head)
+    enveloped = first.get("type") == "session_meta" and "payload" in first
+    return (
+        enveloped
+        or {
+            "id",
+            "timestamp",
+            "instructions",
+        }
+        <= first.keys()
+    )
 
 
 def read(log: Log) -> Iterator[Event]:

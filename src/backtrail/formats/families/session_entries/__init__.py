@@ -13,6 +13,7 @@ from backtrail.formats.families.session_entries import edits
 from backtrail.formats.fields import Data, first_record, objects, string
 from backtrail.formats.injected import spoken
 from backtrail.formats.log import Log
+from backtrail.formats.times import instant
 
 BOOKKEEPING = frozenset(
     {"branch_summary", "compaction", "context_edit", "custom", "custom_message", "label", "usage"}
@@ -129,7 +130,7 @@ def _typed(text: str) -> tuple[str, list[Material]]:
 
 
 def _turn_id(entry: Data, text: str) -> str | None:
-    at = entry["message"].get("timestamp") or entry.get("timestamp")
+    at = instant(entry["message"].get("timestamp") or entry.get("timestamp"))
     # Opening a first-generation log rewrites it with random ids after each entry's other keys.
     # Those are passed over, so that a turn is the same before and after.
     if entry.get("id") and next(reversed(entry)) != "parentId":
