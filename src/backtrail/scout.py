@@ -84,6 +84,8 @@ class Scout:
                 yield path
             return
         for entry in self._entries(folder):
+            if entry.is_symlink() and not os.path.exists(entry):
+                self.watch(entry.path)  # its target may be on a disk that comes back
             if part == "**":
                 if _is_folder(entry) and _first_visit(entry, len(parts), visited):
                     yield from self._descend(entry.path, parts, visited)

@@ -2,6 +2,8 @@
 
 import io
 import os
+import stat
+from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any, BinaryIO, NamedTuple, TypeVar, overload
@@ -9,7 +11,7 @@ from typing import Any, BinaryIO, NamedTuple, TypeVar, overload
 import msgspec
 
 from backtrail.formats import jsonl
-from backtrail.formats.shortening import PIECE, shortened_json
+from backtrail.formats.shortening import PIECE, TooIntricateError, shortened_json
 from backtrail.machine import settled_stamp
 
 Record = TypeVar("Record")
@@ -20,6 +22,7 @@ LARGEST_DOCUMENT = 1024 * MEGABYTE
 GREATEST_EXPANSION = 500  # real logs compress about ten times
 TOO_EXPANSIVE = f"expands more than {GREATEST_EXPANSION} times"
 LEAST_LINE_COST = 256  # even an empty line takes as long to read as this many bytes
+MOST_SYNTAX = 8_000_000  # quotes and bytes outside strings, in one line
 MOST_BAD_LINES = 100_000
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 
@@ -49,6 +52,7 @@ class Log:
         self.line = self.start.line
         self.latest: Checkpoint | None = None
         self.bad_lines: list[tuple[int, str]] = []
+        self.refusals: list[str] = []  # why the rest of the file, or of a companion, was not read
         self.companions: dict[str, int] = {}
         self._seekable = False
         self._lines: Iterator[bytes] | None = None
@@ -110,27 +114,44 @@ class Log:
                 self.offset, self.line = self.end, self.line + 1
                 self.end += len(line)
                 if len(line) == PIECE:
-                    line = _joined(shortened_json(self._rest_of_line(line, file, most)))
-                if self.end - self.offset <= LONGEST_LINE:
-                    yield line
-                else:
-                    self.bad_lines.append((self.line, "longer than 256 MB"))
+                    line = self._long_line(line, file, most)
+                yield line
+                # Noted and not raised, so that a reader that holds records back still gives them.
                 if not self._seekable and self.end + self.line * LEAST_LINE_COST > most:
-                    raise RefusedError(TOO_EXPANSIVE)
+                    self.refusals.append(TOO_EXPANSIVE)
+                    return
                 if len(self.bad_lines) > MOST_BAD_LINES:
-                    raise RefusedError(f"more than {MOST_BAD_LINES:,} of its lines cannot be read")
+                    self.refusals.append(f"more than {MOST_BAD_LINES:,} of its lines cannot be read")
+                    return
+                # The agent may have finished this line meanwhile, and its rest would be taken for another.
+                if not line.endswith(b"\n"):
+                    return
+
+    def _long_line(self, first: bytes, file: BinaryIO, most: int) -> bytes:
+        """The line with its strings shortened; a blank one if it is past a limit."""
+        pieces = self._rest_of_line(first, file, most)
+        try:
+            line = _joined(shortened_json(pieces, MOST_SYNTAX))
+            fault = "longer than 256 MB" if self.end - self.offset > LONGEST_LINE else ""
+        except TooIntricateError:
+            line, fault = b"".join(deque(pieces, maxlen=1)) or b"\n", "holds too many values"
+        if fault:
+            self.bad_lines.append((self.line, fault))
+        return b"\n" * line.endswith(b"\n") if fault else line
 
     def _rest_of_line(self, piece: bytes, file: BinaryIO, most: int) -> Iterator[bytes]:
         yield piece
         while not piece.endswith(b"\n") and self.end <= most and (piece := file.readline(PIECE)):
             self.end += len(piece)
-            if self.end - self.offset <= LONGEST_LINE:
+            if self.end - self.offset <= LONGEST_LINE or piece.endswith(b"\n"):
                 yield piece
 
     def _greatest_size(self) -> int:
         return max(LONGEST_LINE + PIECE, GREATEST_EXPANSION * os.path.getsize(self.path))
 
     def open(self) -> BinaryIO:
+        if not stat.S_ISREG(os.stat(self.path).st_mode):  # opening a pipe would wait for ever
+            raise FileNotFoundError("not a regular file")
         file = open(self.path, "rb", buffering=MEGABYTE // 4)  # noqa: SIM115 - the caller closes it
         self._seekable = file.peek(4)[:4] != ZSTD_MAGIC  # type: ignore[attr-defined, unused-ignore]
         if self._seekable:
@@ -166,7 +187,7 @@ class Log:
         path = os.path.normpath(os.path.join(self.folder, path))
         self.companions.setdefault(path, settled_stamp(path))
         other = Log(path, seconds=self.seconds)
-        other.companions = self.companions
+        other.companions, other.refusals = self.companions, self.refusals
         return other
 
     def sidecar(self, path: str) -> dict[str, Any]:

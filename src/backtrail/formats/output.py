@@ -2,7 +2,10 @@
 
 import re
 
+from backtrail.formats.injected import OWN_FRAME
+
 _ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-9A-B])")
+_RECALLED = re.compile(rf"^<{OWN_FRAME}>\r?\n(?:(?!</?{OWN_FRAME}>).*\n)*+</{OWN_FRAME}>", re.MULTILINE)
 # Plain substrings, because `str.find` crosses a megabyte many times faster than a pattern does.
 _SIGNS = (
     "rror:", "rror[", "rror TS", "rror CS", "ERR", "FAIL", "ailed:", "ailed to ", " failed", "xception:", "\nException",
@@ -36,7 +39,9 @@ def clip(output: str, *, failed: bool) -> str:
 
 
 def _as_shown(text: str) -> str:
-    """Without colours, and with only the last state of each progress line."""
+    """Without colours or our own recalled text, and with only the last state of each progress line."""
+    if f"<{OWN_FRAME}>" in text:
+        text = _RECALLED.sub("", text)
     if "\x1b" in text:
         text = _ESCAPES.sub("", text)
     if "\r" in text:

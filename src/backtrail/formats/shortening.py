@@ -1,5 +1,6 @@
 """Leaving out the middle of an enormous text, such as an image or a runaway command's output."""
 
+import math
 import string
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -12,6 +13,10 @@ _EDGE = 4096
 _WORD = string.ascii_letters + string.digits + "_-+/=."  # a cut in a word could leave half a secret
 
 
+class TooIntricateError(ValueError):
+    """JSON that is long for another reason than its strings, and would take many times its size to decode."""
+
+
 def shortened(text: str) -> str:
     # The margin spares a text that was already shortened as JSON.
     if len(text) <= 2 * KEPT + 3 * PIECE:
@@ -19,7 +24,7 @@ def shortened(text: str) -> str:
     return _without_last_word(text[:KEPT]) + GAP + _without_first_word(text[-KEPT:])
 
 
-def shortened_json(pieces: Iterable[bytes]) -> Iterator[bytes]:
+def shortened_json(pieces: Iterable[bytes], most_syntax: float = math.inf) -> Iterator[bytes]:
     """JSON that comes a PIECE at a time, with its strings shortened before they are ever whole in memory."""
     in_string, run, last, tail = False, 0, b"", deque[bytes](maxlen=KEPT_PIECES + 1)
     for piece in _with_whole_escapes(pieces):
@@ -33,6 +38,9 @@ def shortened_json(pieces: Iterable[bytes]) -> Iterator[bytes]:
             else:
                 tail.append(piece)
             continue
+        # Not a count of all that lies outside strings, but one that costs nothing more.
+        if (most_syntax := most_syntax - (quotes or len(piece.strip(b"\0")))) < 0:
+            raise TooIntricateError
         if len(tail) > KEPT_PIECES:
             # Latin-1 carries any bytes through unchanged.
             head = _without_last_word(last.decode("latin-1")).rstrip("\\").encode("latin-1")

@@ -1,6 +1,8 @@
+import re
 from datetime import datetime
 
 EARLIEST, LATEST = 100_000_000_000, 10_000_000_000_000  # 1973 and 2286: zero values and sequence numbers lie outside
+_NAMED_ZONE = re.compile(r"(\S+[ T][\d:.]+) (?:([+-][\d:]+)(?: .*)?|UTC|GMT)")  # as Go and SQL print times
 
 
 def instant(spelled: object) -> int | None:
@@ -8,7 +10,7 @@ def instant(spelled: object) -> int | None:
     try:
         if isinstance(spelled, str):
             numeric = spelled[4:5] != "-" and spelled.replace(".", "", 1).isdigit()
-            spelled = float(spelled) if numeric else datetime.fromisoformat(spelled.strip().upper()).timestamp()
+            spelled = float(spelled) if numeric else _parsed(spelled.strip().upper()).timestamp()
     except (ValueError, OverflowError, OSError):
         return None
     if isinstance(spelled, int | float):
@@ -16,3 +18,13 @@ def instant(spelled: object) -> int | None:
             if EARLIEST <= spelled * scale < LATEST:
                 return round(spelled * scale)
     return None
+
+
+def _parsed(text: str) -> datetime:
+    if text[3:4] == ",":
+        from email.utils import parsedate_to_datetime
+
+        return parsedate_to_datetime(text)
+    if text[-1:] != "Z" and (named := _NAMED_ZONE.fullmatch(text)):
+        text = named[1] + (named[2] or "Z")
+    return datetime.fromisoformat(text)

@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import stat
 
 from backtrail.ingest.reading import UNREAD, Job, Reading, Settings
 from backtrail.machine import stamp
@@ -113,12 +114,13 @@ class Ledger:
             return None
         agent, module, kind, path, bookmark, memo = self.db.execute(sql, (log,)).fetchone()
         try:
-            size = os.path.getsize(path)
-        except FileNotFoundError:
+            status = os.stat(path)
+            size, gone = status.st_size, not stat.S_ISREG(status.st_mode)
+        except OSError as error:
+            size, gone = 0, isinstance(error, FileNotFoundError)  # otherwise the reading will name the cause
+        if gone:
             self.drop(log)
             return None
-        except OSError:
-            size = 0  # the reading will name the cause
         stamps = {os.fsdecode(each): known for each, known in watched}
         return Job(log, agent, module, kind, os.fsdecode(path), size, settings, stamps, bookmark, memo)
 

@@ -186,6 +186,7 @@ def events_of(log: Log, reader: agents.Reader) -> Iterator[Event]:
                 yield Problem("bad-record", "a record of an unexpected shape")
                 continue
             yield Problem("unreadable", f"not in the expected format ({type(error).__name__})")
+        yield from (Problem("refused", why) for why in log.refusals)
         return
 
 
