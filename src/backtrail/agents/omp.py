@@ -34,7 +34,7 @@ def read(reader: Reader, log: Log) -> Iterator[Event]:
 
 
 def recognise(head: bytes) -> bool:
-    title, _, rest = head.partition(b"\n")
+    title, _, rest = head.lstrip().partition(b"\n")
     return first_record(title).get("type") == "title" and session_entries.has_header(rest)
 
 

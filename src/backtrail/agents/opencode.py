@@ -1,10 +1,10 @@
 """opencode. See docs/formats/opencode.md."""
 
-import re
 from functools import partial
 
 from backtrail.agents import Agent, Logs
 from backtrail.formats.families.part_stores import TREE, database_folders, read_database, read_tree
+from backtrail.formats.fields import first_record
 from backtrail.formats.sqlite import having
 from backtrail.wiring import LOCAL_SERVER, Key, Wire, Wiring, plugin, skill
 
@@ -13,7 +13,8 @@ CONFIG = "${XDG_CONFIG_HOME:-~/.config}/opencode"
 
 
 def recognise_tree(head: bytes) -> bool:
-    return bool(re.match(rb'\{\s*"id": ?"ses_', head)) and b'"title"' in head
+    first = first_record(head)
+    return str(first.get("id")).startswith("ses_") and "title" in first
 
 
 AGENT = Agent(

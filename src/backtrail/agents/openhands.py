@@ -8,7 +8,7 @@ from backtrail.agents import Agent, Logs
 from backtrail.events import Answer, Call, Event, Facts, Problem, Prompt, Result, Session, Thinking
 from backtrail.formats.families.event_logs.streams import folder_above, unwatched
 from backtrail.formats.families.messages.blocks import text_of, words
-from backtrail.formats.fields import Data, string, within
+from backtrail.formats.fields import Data, first_record, string, within
 from backtrail.formats.log import Log
 
 CONVERSATIONS = "${OPENHANDS_CONVERSATIONS_DIR:-${OPENHANDS_PERSISTENCE_DIR:-~/.openhands}/conversations}"
@@ -69,7 +69,10 @@ def _action(event: Data, call: str | None, at: object) -> Iterator[Event]:
 
 
 def recognise(head: bytes) -> bool:
-    return bool(re.match(rb'\{\s*(?:"id": ?"[^"]+",\s*"agent": ?\{|"workspace": ?\{[^}]*"working_dir")', head))
+    first = first_record(head)
+    return "working_dir" in within(first, "workspace") or (
+        "id" in first and not isinstance(first.get("agent", ""), str)
+    )
 
 
 AGENT = Agent(

@@ -48,7 +48,8 @@ def read(log: Log) -> Iterator[Event]:
 
 
 def recognise(head: bytes) -> bool:
-    return OPENING.match(head) is not None or "requests" in within(first_record(head), "v")
+    first = first_record(head)
+    return bool(OPENING.match(head)) or {"requests", "sessionId"} <= first.keys() or "requests" in within(first, "v")
 
 
 def workspace_folder(log: Log, storage: str) -> str:

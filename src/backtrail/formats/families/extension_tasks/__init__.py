@@ -15,7 +15,7 @@ from backtrail.formats import jsonl
 from backtrail.formats.families.extension_tasks import endings, tagged_calls
 from backtrail.formats.families.messages import blocks
 from backtrail.formats.families.prompt_ids import known_by_wording
-from backtrail.formats.fields import object_of
+from backtrail.formats.fields import first_record, object_of
 from backtrail.formats.injected import spoken
 from backtrail.formats.log import Log
 from backtrail.scout import Scout
@@ -27,7 +27,7 @@ SPEAKING = {
     "submit_and_exit": "summary",
 }  # fmt: skip
 BATCHES = {"run_commands": "commands", "read_files": "files"}
-OPENING = re.compile(rb'\[\s*\{\s*"role": ?"user",[^<]{0,300}<(?:task|user_message)>')
+OPENING = re.compile(rb"\s*\[\s*\{[^<]{0,400}<(?:task|user_message)>")
 HEADER = re.compile(r"\[(\w+)(?:\]| .{0,20000}?\]) Result:\s*", re.DOTALL)
 SAID = re.compile(r"^<(task|user_message|feedback|answer|user_input)(?: [^<>\n]*)?>", re.MULTILINE)
 APPENDED = re.compile(r"\n<(?:file_content|folder_content|url_content|environment_details)[ >]")
@@ -61,7 +61,7 @@ def read(log: Log) -> Iterator[Event]:
 
 
 def recognise(head: bytes) -> bool:
-    return OPENING.match(head) is not None
+    return bool(OPENING.match(head)) and first_record(head.lstrip()[1:]).get("role", "user") == "user"
 
 
 def names_modes(head: bytes) -> bool:

@@ -26,7 +26,7 @@ REFUSAL = re.compile(r'Tool call (?:denied|rejected) by user|Tool "[^"]+" is blo
 # Early versions reported a failure in words alone.
 EARLY_FAILURES = {"bash": "Command failed\n\n", "edit": "Error: ", "write": "Error: "}
 
-CONTENT_BLOCK = re.compile(rb'"type": ?"tool_use"')
+CONTENT_BLOCK = re.compile(rb'"type"\s*:\s*"tool_use"')
 FILE_NAME = re.compile(r"(?:\d{4}-\d\d-\d\dT[\d-]+Z_)?(.*?)(?:\.jsonl)?", re.DOTALL)
 ATTACHED_FILE = re.compile(r'<file name="([^"\n]+)">(?:([^\n<]*)|\n(.*?)\n)</file>\n?', re.DOTALL)
 EXPANDED_SKILL = re.compile(r'<skill name="([^"\n]+)" location="[^"\n]+">\n.*?\n</skill>(?:\n\n|\Z)', re.DOTALL)
