@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from backtrail.render.remarks import Remark
 
 MOST_FILES = 4
+SHELLS = ("sh", "bash", "zsh")
 
 
 def on_call(payload: Payload, conversation: Conversation, files: "dict[str, Target]") -> "list[Remark]":
@@ -27,15 +28,8 @@ def on_call(payload: Payload, conversation: Conversation, files: "dict[str, Targ
     touches = [touch for touch in tool.touches if touch.path in files and (touch.op == "read" or not payload.failed)]
     changes = [touch for touch in touches if touch.op in ("edit", "write", "delete")][:MOST_FILES]
     reads = [touch for touch in touches if touch.op == "read" and not conversation.knows(f"read {touch.path}")]
-    if reads and tool.command:
-        from backtrail.formats.shell import split_commands
-
-        shown = {
-            name_of(word)
-            for argv in split_commands(tool.command)
-            if not READERS.isdisjoint(map(name_of, argv))
-            for word in argv
-        }
+    shown = _shown(tool.command) if reads and tool.command else {}
+    if tool.command:
         reads = [touch for touch in reads if touch.locator or name_of(touch.path) in shown]
     conversation.settled.add(call_topic(payload))
     if not (changes or reads):
@@ -55,15 +49,30 @@ def on_call(payload: Payload, conversation: Conversation, files: "dict[str, Targ
             conversation.settled.discard(call_topic(payload))
     for path in list(dict.fromkeys(touch.path for touch in reads))[:MOST_FILES]:
         lines = lines_on_disk(path)
-        asked = sorted({number for touch in reads if touch.path == path for number in _asked(touch, len(lines))})
+        spans = (_asked(touch, len(lines), shown.get(name_of(path), 0)) for touch in reads if touch.path == path)
+        asked = sorted(set[int]().union(*spans))
         topic = f"read {path}" if len(asked) == len(lines) else ""
         found.append(on_lines(conversation, turns, files[path], lines, asked, topic) if asked else [])
         conversation.settled.update([topic] * (not found[-1]))
     return in_turn(found)
 
 
-def _asked(touch: Touch, length: int) -> Sequence[int]:
+def _shown(command: str) -> dict[str, int]:
+    """The names of the files that a command prints, each with the number of its last lines if only those are."""
+    from backtrail.formats.shell import split_commands
+
+    shown: dict[str, int] = {}
+    for argv in split_commands(command):
+        if name_of(argv[0]) in SHELLS and len(argv) > 2:
+            shown |= _shown(argv[-1])
+        elif not READERS.isdisjoint(names := [name_of(word) for word in argv]):
+            counts = (int(digits) for word in argv if (digits := word.lstrip("-nlies=")).isdecimal())
+            shown |= dict.fromkeys(names, next(counts, 10) if "tail" in names else 0)
+    return shown
+
+
+def _asked(touch: Touch, length: int, ending: int) -> Sequence[int]:
     first, _, last = touch.locator.removeprefix("lines ").partition("-")
     if not first.isdecimal():
-        return range(1, length + 1)
+        return range(max(length - (ending or length), 0) + 1, length + 1)
     return range(max(int(first), 1), min(int(last) if last.isdecimal() else length, length) + 1)

@@ -7,6 +7,7 @@ import sqlite3
 
 from backtrail.errors import BacktrailError
 from backtrail.hooks.told import key, open_told
+from backtrail.machine import Machine, repository_root
 from backtrail.store.database import ARCHIVE, format_of, is_prepared
 from backtrail.store.migrations import MIGRATIONS
 
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
     from typing import Self
 
     from backtrail.hooks.payload import Payload
-    from backtrail.machine import Machine
     from backtrail.render.remarks import Remark
 
 PATIENCE = 0.2  # seconds to wait for a locked archive
@@ -51,17 +51,26 @@ class Conversation:
         held = f"SELECT 1 FROM sighting WHERE sighting.turn = place.head AND sighting.session IN ({listed(self.own)})"
         return f"(coalesce({at} < {self.told.get(COMPACTED, 0)}, 0) OR NOT EXISTS ({held}))"
 
+    def project(self) -> str:
+        """Outside a repository, the folder where the conversation began, since an agent's `cd` moves its hooks too."""
+        from backtrail.paths import is_under, resolve
+
+        if root := repository_root(self.machine.cwd):
+            return root
+        begun = self.db.execute(f"SELECT cwd FROM session WHERE id IN ({listed(self.own)}) AND cwd != ''")
+        return next((cwd for (cwd,) in begun if is_under(resolve(self.machine.cwd), cwd)), self.machine.cwd)
+
     def sessions(self) -> str:
         """A condition on the table `place`: the turn is this project's."""
         from backtrail.paths import is_under, resolve
         from backtrail.query.project import project_sessions
 
-        folder = resolve(self.machine.project)
+        folder = resolve(self.project())
         # Every project lies under the home folder, and none is the work of a session that was started there.
         if is_under(resolve(self.machine.home), folder):
             found = [row for (row,) in self.db.execute("SELECT id FROM session WHERE cwd = ?", (folder,))]
         else:
-            found = project_sessions(self.db, self.machine, ask_git=False)
+            found = project_sessions(self.db, self.machine, self.project(), ask_git=False)
         return f"place.session IN ({listed(found)})"
 
     def tell(self, remarks: list[Remark]) -> str:

@@ -1,5 +1,7 @@
 """What to say about a change: that it removes lines which have a reason, or was refused before."""
 
+import re
+
 from backtrail.hooks.conversation import Conversation
 from backtrail.hooks.grounds import Written, grounds, written
 from backtrail.hooks.reads import lines_on_disk, short_name
@@ -56,7 +58,7 @@ def _removals(conversation: Conversation, turns: Turns, target: Target, gone: li
             cited := turns.cite(ground.head),
             ground.quotes,
             f"removes {target.name} {cited.session} {cited.turn}",
-            warning=ground.explained,
+            warning=ground.explained or ground.small,
             glossed=ground.glossed,
         )
         for ground in grounds(turns, gone)[:MOST_REMOVALS]
@@ -69,10 +71,16 @@ def _removed(lines: list[str], touch: Touch) -> list[int]:
     text, found = "\n".join(lines), set[int]()
     for hunk in hunks(touch.diff):
         old, added = [line for line in hunk.lines if line[0] != "+"], "\n".join(hunk.added)
-        # A part of a line that is kept whole was only added to.
-        cut = [at for at, line in enumerate(old) if line[0] == "-" and not (hunk.fragment and line[1:] in added)]
+        cut = [at for at, line in enumerate(old) if line[0] == "-" and not (hunk.fragment and _kept(line[1:], added))]
         found.update(first + at for first in _places(text, hunk.before, hunk) for at in cut)
     return sorted(number for number in found if number <= len(lines))
+
+
+def _kept(part: str, added: str) -> bool:
+    """Whether a part of a line was only added to. It was not if `3` became `30`, or if it became a comment."""
+    before, found, after = added.partition(part) if part.strip() else ("", " ", "")
+    joins = re.fullmatch(r"\w\w", before[-1:] + found[:1]) or re.fullmatch(r"\w\w", found[-1:] + after[:1])
+    return bool(found) and not joins and not before.rstrip(" ").endswith(("#", "//"))
 
 
 def _places(text: str, side: list[str], hunk: Hunk) -> list[int]:
@@ -92,6 +100,6 @@ def _undone(lines: list[str], touch: Touch) -> list[str]:
     for hunk in reversed(list(hunks(touch.diff))):
         if (after := "\n".join(hunk.after)) and (hunk.everywhere or text.count(after) == 1):
             text = text.replace(after, "\n".join(hunk.before))
-        else:  # it could have been anywhere, and the end will do
+        elif not hunk.before or "\n".join(hunk.before) not in text:  # it could have been anywhere, and the end will do
             text = "\n".join([text, *hunk.before])
     return text.split("\n") if touch.op == "edit" and touch.diff else []

@@ -23,8 +23,9 @@ COMPLAINS = (
     r"(?i)error|exception|fail|fatal|panic|cannot|can't|could not|unable|denied|refused|not found|no such|unknown"
     r"|invalid|missing|undefined|unexpected|not allowed|segmentation"
 )
+GAVE_UP = r"(?im)(?:command not found|permission denied|no such file or directory|segmentation fault.*)$"
 # A test can fail for a new cause each time, and all that it logs looks like an error.
-OF_A_TEST = r"--- FAIL|FAIL(?:ED)?\s|not ok|[●✕✖✗×] |\S+\.go:\d+: "
+OF_A_TEST = r"--- FAIL|FAIL(?:ED)?\s(?!\S+ - [\w.]+(?:Error|Exception): )|not ok|[●✕✖✗×] |\S+\.go:\d+: "
 PASSING = r"(?i)time[d ]*out|deadline|connection|temporar|too many"  # these go away whatever was edited meanwhile
 
 
@@ -36,11 +37,13 @@ class _Within(Filters):
 
 
 def on_error(payload: Payload, conversation: Conversation, text: str) -> list[Remark]:
+    terse = text.strip().count("\n") < TERSE
     if payload.event != "prompt":
         ran = Tool(payload.tool, "failed" if payload.failed else "unknown", (), command_of(payload), text)
-        if not run_of(ran).failed:
+        # Where no exit status is given, a command that printed nothing but a complaint has failed.
+        if not (run_of(ran).failed or (terse and re.search(GAVE_UP, text))):
             return []
-    terse = payload.failed and text.strip().count("\n") < TERSE
+    terse = terse and payload.failed
     errors = [line for line in errors_in(text).values() if terse or re.search(f"{COMPLAINS}|{LOCATED}", line)]
     if not (errors := [line for line in errors if not (re.match(OF_A_TEST, line) or line.endswith("error:"))]):
         return []

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from backtrail.hooks.conversation import Conversation
-from backtrail.hooks.worth import gives_a_cause, is_telling, says_something, says_what
-from backtrail.model import Tool
+from backtrail.hooks.worth import gives_a_cause, is_telling, says_something, says_what, states_a_fact
+from backtrail.model import CHANGES, Tool, Turn
+from backtrail.paths import name_of
 from backtrail.query import prose, reasons
 from backtrail.query.lines.authors import traced
 from backtrail.query.lines.spans import spans_of
@@ -18,6 +19,7 @@ NEWEST = 100  # turns of one file; it keeps the time from growing with the histo
 MOST_OPENED = 6
 MOST_GROUNDS = 3
 MOST_SPANS = 3
+SMALL = 20  # changed lines; in a turn with so few, whatever was said is about them
 
 
 class Written(NamedTuple):
@@ -36,6 +38,7 @@ class Ground(NamedTuple):
     lines: str  # as in `12-14, 20`
     quotes: list[Quote]
     explained: bool  # someone gave a cause, and not only a wish
+    small: bool  # the turn did little else, so even a wish is about just these lines
     glossed: bool  # the agent's words only tell what it did about the request
 
 
@@ -71,20 +74,34 @@ def _ground(turns: Turns, own: list[Written]) -> Ground:
     tool = turn.steps[first.step]
     path = tool.touches[first.touch].path if isinstance(tool, Tool) else ""
     said = reasons.about(turn, first.step, path, sorted({line.step for line in own})[1:]) or ""
+    diffs = [(touch.path, touch.diff) for each in turn.tools() for touch in each.touches if touch.op in CHANGES]
+    small = first.turn == first.head and sum(diff.count("\n+") + diff.count("\n-") for _, diff in diffs) <= SMALL
+    others = {name_of(other) for other, _ in diffs} - {name_of(path)}
+    if (small or not others) and not gives_a_cause(said):
+        said = _closing(turn, others, any_fact=small and not states_a_fact(said)) or said
     question = turns.load(first.head).question
     before, offer = reasons.background(turns, first.head)
     offer = (offer or "").rpartition("? … ")[2]  # "Shall I?" adds nothing to what was proposed
-    quotes: list[Quote] = [("asked", question, 220)] if says_what(question) else []
+    quotes: list[Quote] = [("asked", question, 220)] if says_what(question, small=small) else []
     if len(offer) >= reasons.THIN // 2 and not (offer.endswith(":") or re.search(r": [^:]{,40}\?$", offer)):
         quotes.append(("agreed to", offer, 220))
     elif before and not quotes:
         quotes.append(("asked earlier", before, 160))
     # "Now I'll update the callers, since the type changed" cannot stand alone.
     reasoned = gives_a_cause(said) and not said.lower().startswith(prose.ANNOUNCEMENTS)
-    if reasoned or (quotes and says_something(said)):
+    reasoned = reasoned or (small and states_a_fact(said))
+    if reasoned or (quotes and says_something(said, small=small)):
         quotes.append(("agent said", said, 260))
     explained = any(gives_a_cause((text or "")[:width]) for _, text, width in quotes)
-    return Ground(first.head, _spans(own), quotes, explained, not reasoned)
+    return Ground(first.head, _spans(own), quotes, explained, small, not reasoned)
+
+
+def _closing(turn: Turn, other_files: set[str], *, any_fact: bool) -> str:
+    """A reason among the closing words, which need not name the file of a turn that changed little else."""
+    sentences = [sentence for line in prose.paragraphs(turn.conclusion) for sentence in line]
+    ours = [each for each in sentences if not (each.endswith("?") or any(map(each.__contains__, other_files)))]
+    causes = filter(gives_a_cause, ours)
+    return next(causes, "") or next((each for each in ours if any_fact and says_something(each, small=True)), "")
 
 
 def _spans(lines: list[Written]) -> str:

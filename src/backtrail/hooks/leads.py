@@ -19,16 +19,21 @@ MOST_FOLDERS = 4
 MOST_FILES = 12
 MOST_IDENTIFIERS = 8
 MOST_SESSIONS = 5
+MOST_SEARCHED = 40  # files
+LONGEST_SEARCHED = 200_000
 LONGEST_PATH = 1024
 LONGEST_PROMPT = 20_000
 
 # Parts of the names of tools, and the programs that formats/shell knows.
 READING_TOOLS = ("read", "view")
 CHANGING_TOOLS = ("edit", "write", "patch", "replace", "create", "save", "insert", "diff", "delete", "move")
-READERS = frozenset(("cat", "nl", "bat", "head", "sed", "gsed"))
-GLANCERS = frozenset(("tail", "awk", "grep", "egrep", "rg"))  # there is no telling which lines they show
+READERS = frozenset(("cat", "nl", "bat", "head", "tail", "sed", "gsed"))
+GLANCERS = frozenset(("awk", "grep", "egrep", "rg"))  # there is no telling which lines they show
 WRITERS = frozenset(("perl", "tee", "rm", "unlink", "mv", "cp", "apply", "patch", "apply_patch", "applypatch"))
-TROUBLE = ("error", "fail", "fatal", "panic", "not found", "not ok", "exit status", "traceback", "undefined", "issues:")
+TROUBLE = (
+    "error", "err!", "fail", "fatal", "panic", "not found", "not ok", "exit status", "traceback", "undefined",
+    "issues:", "denied", "no such", "segmentation",
+)  # fmt: skip
 SEPARATORS = str.maketrans(dict.fromkeys(";&|<>()\"'`=:,", " "))
 
 
@@ -74,12 +79,29 @@ def names_in_prompt(prompt: str, conversation: Conversation) -> tuple[list[str],
     words = list(dict.fromkeys(word.rstrip(".").removeprefix("@") for word in spaced.split()))[:MOST_WORDS]
     paths = _recorded([word for word in words if "." in word or "/" in word or word.endswith("file")], conversation)
     parts = (part for word in words if "/" not in word and word not in paths for part in word.split("."))
-    names = [part for part in parts if len(part) > 5 and part.isascii() and part.isidentifier() and _is_compound(part)]
-    names = [name for name in dict.fromkeys(names) if not conversation.knows(f"named {name}")][:MOST_IDENTIFIERS]
+    names = [part for part in parts if len(part) > 5 and part.isascii() and part.isidentifier()]
+    names = [name for name in dict.fromkeys(names) if _is_code(name, prompt)]
+    names = [name for name in names if not conversation.knows(f"named {name}")][:MOST_IDENTIFIERS]
+    unspoken = [name for name in names if not conversation.db.execute(*speaking_of(name)).fetchone()]
+    written = files_holding(unspoken, conversation) if unspoken else {}
     return (
         [path for path in paths if not conversation.knows(f"named {path}")][:MOST_FILES],
-        [name for name in names if conversation.db.execute(*speaking_of(name)).fetchone()],
+        [name for name in names if name not in unspoken or written[name]],
     )
+
+
+def files_holding(names: list[str], conversation: Conversation) -> dict[str, list[str]]:
+    """For each name, those of the project's lately changed files that hold it now. No index has the words of edits."""
+    sql = f"""SELECT path, (SELECT max(turn) FROM touch WHERE artifact = id AND changed) AS latest FROM artifact
+              WHERE path > ?1 || '/' AND path < ?1 || '0' AND latest ORDER BY latest DESC LIMIT {MOST_SEARCHED}"""
+    found: dict[str, list[str]] = {name: [] for name in names}
+    for path, _ in conversation.db.execute(sql, (resolve(conversation.project()),)):
+        if os.path.isfile(path) and os.access(path, os.R_OK):
+            with open(path, "rb") as file:
+                data = file.read(LONGEST_SEARCHED)
+            for name in names:
+                found[name] += [path] * (name.encode() in data)
+    return found
 
 
 def speaking_of(name: str) -> tuple[str, list[str]]:
@@ -97,9 +119,11 @@ def files_in_call(payload: Payload, conversation: Conversation) -> dict[str, Tar
     if conversation.knows(call_topic(payload)):
         return {}
     texts = list(_strings(payload.arguments))
+    adding = False
     whole = [text for text in texts if "\n" not in text and text != command]
     if any(part in tool for part in CHANGING_TOOLS):
-        patches = (text for text in texts if text.lstrip().startswith(("*** ", "--- ", "diff ")))
+        patches = [text for text in texts if text.lstrip().startswith(("*** ", "--- ", "diff "))]
+        adding = all(map(_only_adds, patches)) if patches else _keeps_old_text(payload.arguments)
         changes, words = True, whole + [word for patch in patches for word in _patched(patch)]
     elif command:
         stages = {stage: _words(stage) for stage in command.replace("&&", " | ").split(" | ")}
@@ -111,7 +135,9 @@ def files_in_call(payload: Payload, conversation: Conversation) -> dict[str, Tar
     else:
         changes, words = False, whole if any(part in tool for part in READING_TOOLS) else []
     paths = _files(words, conversation, missing_too=changes)
-    return with_history([path for path in paths if changes or not conversation.knows(f"read {path}")], conversation)
+    found = with_history([path for path in paths if changes or not conversation.knows(f"read {path}")], conversation)
+    # An addition removes nothing, so it matters only if it may have been refused before.
+    return {path: target for path, target in found.items() if not adding or _had_refusal(target, conversation)}
 
 
 def call_topic(payload: Payload) -> str:
@@ -127,7 +153,7 @@ def with_history(paths: Iterable[str], conversation: Conversation) -> dict[str, 
         from backtrail.query.targets import target_in
 
         project = project_at(db, machine, real := real_path(path), ask_git=False)
-        if not is_under(real, real_path(machine.project)) and not (
+        if not is_under(real, real_path(conversation.project())) and not (
             project.git and project.git == project_at(db, machine, machine.cwd, ask_git=False).git
         ):
             continue
@@ -143,6 +169,29 @@ def with_history(paths: Iterable[str], conversation: Conversation) -> dict[str, 
 def command_of(payload: Payload) -> str:
     given = payload.arguments if isinstance(payload.arguments, dict) else {"command": payload.arguments}
     return " ".join(_strings([given.get(name) for name in ("command", "cmd", "commands")]))
+
+
+def _only_adds(patch: str) -> bool:
+    taking = ("-", "*** Delete", "*** Add", "*** Move", "+++ /dev/null")  # a file that is added may replace one
+    return not any(line.startswith(taking) and not line.startswith("--- a/") for line in patch.split("\n"))
+
+
+def _keeps_old_text(arguments: object) -> bool:
+    """Whether a call replaces a text with one that has all of its lines."""
+    given = arguments if isinstance(arguments, dict) else {}
+    old, new = ([text for name, text in given.items() if name.startswith(side)] for side in ("old", "new"))
+    match old, new:
+        case [str(before)], [str(after)] if before:
+            return set(before.splitlines()) <= set(after.splitlines())
+    return False
+
+
+def _had_refusal(target: Target, conversation: Conversation) -> bool:
+    from backtrail.store.line_keys import file_key, holds_refusal
+
+    sql = f"""SELECT hunks FROM line_edit WHERE file IN ({listed([file_key(path) for path in target.paths])})
+              AND turn IN (SELECT turn FROM touch WHERE {target.sql()} AND attempted)"""
+    return any(holds_refusal(hunks) for (hunks,) in conversation.db.execute(sql))
 
 
 def _may_write(stage: str, words: list[str]) -> bool:
@@ -162,8 +211,10 @@ def _troubled(text: str) -> bool:
     return any(map(text.lower().__contains__, TROUBLE))
 
 
-def _is_compound(word: str) -> bool:
-    return "_" in word.strip("_") or any(a.islower() and b.isupper() for a, b in zip(word, word[1:], strict=False))  # noqa: RUF007
+def _is_code(word: str, prompt: str) -> bool:
+    if "_" in word.strip("_") or word.isupper() or f"`{word}`" in prompt or f"{word}()" in prompt:
+        return True
+    return any(a.islower() and b.isupper() for a, b in zip(word, word[1:], strict=False))  # noqa: RUF007
 
 
 def _strings(value: object) -> Iterator[str]:

@@ -4,7 +4,7 @@ import re
 
 from backtrail.formats.injected import spoken
 from backtrail.hooks.conversation import Conversation
-from backtrail.hooks.leads import speaking_of, with_history
+from backtrail.hooks.leads import files_holding, speaking_of, with_history
 from backtrail.query.targets import Target, locate
 from backtrail.query.turns import Turns
 from backtrail.render.remarks import Remark
@@ -13,6 +13,7 @@ from backtrail.store.folding import first_row
 MOST_NAMES = 3
 MOST_FOR_A_NAME = 2
 LONGEST_QUESTION = 600  # a longer prompt is a plan or a paste, and names files in passing
+OPENING = 200  # characters of its first line, which still say what it is about
 MOST_OPENED = 8  # turns, for one identifier
 LONGEST_DEFINITION = 60  # lines
 KEYWORDS = "def|class|func|fn|fun|function|type|interface|struct|enum|trait|const|let|var|val"
@@ -21,7 +22,8 @@ KEYWORDS = "def|class|func|fn|fun|function|type|interface|struct|enum|trait|cons
 def on_prompt(prompt: str, conversation: Conversation, paths: list[str], identifiers: list[str]) -> list[Remark]:
     said, turns = spoken(prompt), Turns(conversation.db)
     subjects: list[tuple[Target, str]] = []
-    for name in (name for name in [*paths * (len(said) <= LONGEST_QUESTION), *identifiers] if name in said):
+    opening = said if len(said) <= LONGEST_QUESTION else said[:OPENING].partition("\n")[0]
+    for name in [*(path for path in paths if path in opening), *(name for name in identifiers if name in said)]:
         if len(subjects) == MOST_NAMES:
             break
         conversation.settled.add(f"named {name}")
@@ -29,7 +31,7 @@ def on_prompt(prompt: str, conversation: Conversation, paths: list[str], identif
             located = locate(conversation.db, conversation.machine, name, ask_git=False)
             files = [located.name] if located.paths and not conversation.knows(f"read {located.name}") else []
         else:
-            files = _defining(conversation, turns, name)
+            files = _defining(conversation, turns, name) or _defining_now(conversation, name)
         targets = list(with_history(files, conversation).values())
         subjects += [(target, name) for target in targets if len(targets) == 1]
     if not subjects:
@@ -69,6 +71,12 @@ def _defining(conversation: Conversation, turns: Turns, name: str) -> list[str]:
             project = project_at(turns.db, conversation.machine, conversation.machine.cwd, ask_git=False)
             return sorted(map(project.local, paths))
     return []
+
+
+def _defining_now(conversation: Conversation, name: str) -> list[str]:
+    from backtrail.hooks.reads import lines_on_disk
+
+    return [path for path in files_holding([name], conversation)[name] if _definition(lines_on_disk(path), name)]
 
 
 def _defines(name: str) -> str:

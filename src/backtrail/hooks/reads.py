@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from backtrail.errors import BacktrailError
 from backtrail.hooks.conversation import Conversation
 from backtrail.hooks.grounds import grounds, written
-from backtrail.hooks.refusals import aimed_at, joined, only_imports, refusals
+from backtrail.hooks.refusals import aimed_at, only_imports, refusals
 from backtrail.hooks.watching import watch
 from backtrail.paths import is_under, resolve
 from backtrail.query.lines.files import read_lines
@@ -32,10 +32,12 @@ def on_lines(
         for note in notes_on(turns.db, target)[:MOST_NOTES]
     ]
     if refused := [
-        each for each in refusals(conversation, turns, target, lines) if each.objection and not only_imports(each.touch)
+        each
+        for each in refusals(conversation, turns, target, lines)
+        if each.is_explained() and not only_imports(each.touch)
     ]:
         # What a turn wrote after a refusal is the way it is because of that refusal.
-        text, wrote = joined(lines[number - 1] for number in asked), Counter(line.head for line in authors)
+        text, wrote = "\n".join(lines[number - 1] for number in asked), Counter(line.head for line in authors)
         least = 1 if len(asked) == len(lines) else SEVERAL
         bearing = {each.head: each for each in refused if wrote[each.head] >= least or aimed_at(each, text)}
         remarks += [

@@ -2,9 +2,9 @@
 
 import os
 import sqlite3
-import zlib
 
 from backtrail.store.database import private_file
+from backtrail.store.line_keys import file_key
 
 FILE = "hooks.db"
 DAY = 86_400_000
@@ -29,8 +29,7 @@ def open_told(folder: str) -> sqlite3.Connection:
 
 
 def key(*words: str) -> int:
-    data = "\0".join(words).encode(errors="replace")
-    return zlib.crc32(data) << 31 ^ zlib.crc32(data[::-1])
+    return file_key("\0".join(words))
 
 
 def tidy(folder: str, now: int) -> None:

@@ -6,12 +6,15 @@ from backtrail.query import prose, reasons
 
 # Asides: on what the agent is about to look at, and on its editor's warnings.
 ASIDE = re.compile(r"(?i)\blet me (?:\w+ )?(?:check|look|see|read|find|search|verify)\b|\bdiagnostics?\b")
+REPORT = r"(?i)(?:I |I've |I have |we )?(?:\w+ed|\w+ing|set|made|wrote|put|done|that's|it's)\b"
+OBJECTING = ("no", "not", "never", "don't", "stop", "instead", "leave", "keep", "rather", "wrong")
+FEWEST_WORDS = 4
 IMPORTING = re.compile(r'(?:import|from|use|using|#include|package) |\t(?:\w+ )?"[\w./-]+"$')
 
 
 def is_telling(line: str) -> bool:
     """Nobody needs a reason for a bracket or an import."""
-    return sum(map(str.isalnum, line[:200])) > 3 and not is_import(line)
+    return sum(map(str.isalnum, line[:200])) > (1 if "=" in line else 3) and not is_import(line)
 
 
 def is_import(line: str) -> bool:
@@ -22,9 +25,21 @@ def gives_a_cause(said: str) -> bool:
     return prose.has(prose.words(said), prose.CAUSES) and not ASIDE.search(said)
 
 
-def says_what(question: str) -> bool:
-    return len(question) >= reasons.TERSE and not reasons.is_reply(question) and not re.fullmatch(r"/\S+", question)
+def objects(said: str) -> bool:
+    return prose.has(prose.words(said[:200]), OBJECTING)
 
 
-def says_something(said: str) -> bool:
-    return len(said) >= reasons.THIN and not (prose.is_patter(said) or ASIDE.search(said))
+def says_what(question: str, *, small: bool) -> bool:
+    """Of a small change, even two words can tell."""
+    enough = len(question) >= reasons.TERSE or (small and " " in question)
+    return enough and not reasons.is_reply(question) and not re.fullmatch(r"/\S+", question)
+
+
+def says_something(said: str, *, small: bool) -> bool:
+    enough = len(said) >= reasons.THIN or (small and (said.count(" ") + 1 >= FEWEST_WORDS or not said.isascii()))
+    return enough and not (prose.is_patter(said) or ASIDE.search(said))
+
+
+def states_a_fact(said: str) -> bool:
+    """As in "The gateway takes 25 seconds to wake", which is a reason without a "because"."""
+    return says_something(said, small=True) and not re.match(REPORT, said)
