@@ -37,7 +37,10 @@ class Project:
         self.first_commit, own = first_commit, (self.root, self.repository.main)
         rows = self.db.execute("SELECT id, folder, first_commit, remote FROM checkout WHERE NOT gone").fetchall()
         # A repository that was renamed at its host is still the one that this folder held.
-        remotes = {*self.remotes, *(row[3] for row in rows if row[1] in own and row[2] == first_commit != "")} - {""}
+        held = """SELECT remote FROM checkout WHERE folder IN (?, ?) AND first_commit = nullif(?, '') AND NOT gone
+                  AND EXISTS (SELECT 1 FROM visit JOIN session ON session.id = session
+                              WHERE checkout = checkout.id AND machine IS NULL)"""
+        remotes = {*self.remotes, *(remote for (remote,) in self.db.execute(held, (*own, first_commit)))} - {""}
         self.ours, self.others = {folded(folder): folder for folder in (*kin, *own)}, {}
         self._checkouts = {"": ""}
         for row, folder, first, remote in rows:

@@ -5,13 +5,11 @@ Callers hold the lock and a transaction. Parcels may come in any order, and more
 
 import sqlite3
 from collections import Counter
-from functools import cache
 from typing import NamedTuple
 
 from backtrail.ingest.archive import Archive
-from backtrail.ingest.checkouts import Checkout, add_visit
+from backtrail.ingest.checkouts import add_visit
 from backtrail.ingest.records import SessionRecord, TurnRecord
-from backtrail.repository import repository_at
 from backtrail.sync.opening import NO_WEIGHT, Arrival
 
 
@@ -28,7 +26,6 @@ class Merger:
     def __init__(self, db: sqlite3.Connection, written: int) -> None:
         self.db, self.written, self.archive = db, written, Archive(db)
         self.tally = Counter[str]()
-        self.distinct = cache(_distinct)
 
     def merge(self, arrivals: list[Arrival]) -> Counter[str]:
         for arrival in arrivals:
@@ -61,7 +58,7 @@ class Merger:
         for number, record in turns:
             tally[self._turn(row, number, record)] += record.weight != NO_WEIGHT
         for checkout, latest in arrival.visits:
-            add_visit(self.db, row, self.distinct(checkout), latest)
+            add_visit(self.db, row, checkout, latest)
         self._order(row)
 
     def _local(self, name: str) -> int | None:
@@ -135,10 +132,3 @@ class Merger:
 
 def _there(session: SessionRecord, name: str) -> str:
     return f"{session.machine}:{name}"
-
-
-def _distinct(checkout: Checkout) -> Checkout:
-    """Another remote at one of our own paths, with our first commit, would pass for ours before it was renamed."""
-    here = repository_at(checkout.folder) if checkout.remote else None
-    remotes = here.remotes() if here and here.root == checkout.folder else []
-    return checkout._replace(first_commit="") if remotes and checkout.remote not in remotes else checkout
