@@ -186,3 +186,28 @@ def test_forgetting_a_session_empties_the_cache(work):
     assert all(commits(home, "unusual_name.py").values())
     assert home.run("forget", "--session", agent.id, "--yes").exit_code == 0
     assert not any(b"unusual_name" in file.read_bytes() for file in home.store.iterdir() if file.is_file())
+
+
+def test_moves_and_deletions_name_their_commit(work):
+    work.agent("Write").write("cart.py", CART).save()
+    work.agent("Move").shell("mv cart.py basket.py").save()
+    (work.home.project / "cart.py").rename("basket.py")
+    first = commit(work.home, "Basket", at="2026-03-02T10:00:00")
+    assert commits(work.home, "basket.py") == {"Write": first, "Move": first}
+    work.agent("Move again").shell("mv basket.py bag.py").save()
+    (work.home.project / "basket.py").rename("bag.py")
+    second = commit(work.home, "Bag", at="2026-03-03T10:00:00")
+    work.agent("Remove").shell("rm bag.py").save()
+    (work.home.project / "bag.py").unlink()
+    third = commit(work.home, "Gone", at="2026-03-04T10:00:00")
+    assert {"Move again": second, "Remove": third}.items() <= commits(work.home, "bag.py").items()
+
+
+def test_a_name_with_decomposed_accents_has_lines_and_commits(work):
+    name = "cafe\u0301.py"
+    work.agent("Write").write(name, LIMITS).save()
+    work.agent("Wait longer").edit(name, "= 30", "= 45").save()
+    made = commit(work.home, "Limits", at="2026-03-02T10:00:00")
+    assert work.authors(name) == ["Wait longer", "Write", "Write"]
+    assert asked(work.home, "--commit", "HEAD") == ["Write", "Wait longer"]
+    assert set(commits(work.home, name).values()) == {made}

@@ -3,10 +3,11 @@
 import re
 import sqlite3
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from typing import Literal, NamedTuple
 
-from backtrail.git import Git
+from backtrail.git import Git, GitError
 from backtrail.hunks import hunks
 from backtrail.machine import Machine
 from backtrail.query import reasons
@@ -15,7 +16,7 @@ from backtrail.query.git_log import ChangedFile, Commit, MadeCommits, read_log
 from backtrail.query.hits import Act, acts_on, hit_of
 from backtrail.query.lines.authors import heads_of
 from backtrail.query.lines.edits import Edit, edits_of
-from backtrail.query.lines.files import LARGEST, lines_in
+from backtrail.query.lines.files import LARGEST, accented, lines_in
 from backtrail.query.lines.tracing import comparable, trace
 from backtrail.query.patches import TELLING, files_in, marked, weight
 from backtrail.query.project import project_at
@@ -165,7 +166,10 @@ def _traced(
     turns: Turns, git: Git, target: Target, blob: str, patch: list[str], deadline: int
 ) -> Iterator[tuple[int, Edit, set[str]]]:
     """The added lines of a committed file, by the turn and the edit that wrote them."""
-    lines = lines_in(git.run("cat-file", "blob", blob)[:LARGEST])
+    lines: list[str] = []
+    for name in accented(blob):
+        with suppress(GitError):
+            lines = lines_in(git.run("cat-file", "blob", name)[:LARGEST])
     starts = (found for line in patch if (found := re.match(r"@@ \S+ \+(\d+)(?:,(\d+))?", line)))
     spans = (range(int(found[1]), int(found[1]) + int(found[2] or 1)) for found in starts)
     added = [number for span in spans for number in span if number <= len(lines)]

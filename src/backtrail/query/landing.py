@@ -1,10 +1,12 @@
 """The commit that a turn's change of a file went into."""
 
+import os
 import zlib
 from typing import NamedTuple
 
 from backtrail.hunks import hunks
 from backtrail.query.hits import Act
+from backtrail.query.patches import carries
 from backtrail.query.project import Project
 
 
@@ -12,15 +14,17 @@ class _Change(NamedTuple):
     path: str  # as git spells it
     digest: int  # of all that the answer depends on
     at: int
+    op: str
     diff: str
+    present: str  # the file's name now, under which it may first have been committed
     logged: str | None  # the next commit that the session itself made of the file
 
 
-def commits_of(project: Project | None, work: list[tuple[int, list[Act]]]) -> list[str | None]:
-    """For each session's acts in one turn. Git is asked at most once, and not again until HEAD moves."""
+def commits_of(project: Project | None, file: str, work: list[tuple[int, list[Act]]]) -> list[str | None]:
+    """For each session's acts on a file in one turn. Git is asked at most once, and not again until HEAD moves."""
     if not project:
         return [None] * len(work)
-    changes = [_change(project, session, acts) for session, acts in work]
+    changes = [_change(project, file, session, acts) for session, acts in work]
     sql = "SELECT hash FROM committed WHERE git = ? AND path = ? AND turn = ? AND at = ?"
     asked = {change for change in changes if change}
     known = {change: name for change in asked for (name,) in project.db.execute(sql, (project.root, *change[:3]))}
@@ -28,14 +32,15 @@ def commits_of(project: Project | None, work: list[tuple[int, list[Act]]]) -> li
     return [(known.get(change) or change.logged) if change else None for change in changes]
 
 
-def _change(project: Project, session: int, acts: list[Act]) -> _Change | None:
+def _change(project: Project, file: str, session: int, acts: list[Act]) -> _Change | None:
     last = acts[-1]
     path, at = project.relative(project.local(last.touch.path)), last.tool.at or last.turn.at
     if not (path and at and last.changed):
         return None
     diff = "\n".join(act.touch.diff for act in acts if act.touch.path == last.touch.path)
-    digest = zlib.crc32(f"{project.state} {diff}".encode(errors="replace"))
-    return _Change(path, digest, at, diff, _logged(project, session, path, at))
+    present = (os.path.isfile(file) and project.relative(file)) or path
+    digest = zlib.crc32(f"{project.state} {present} {diff}".encode(errors="replace"))
+    return _Change(path, digest, at, last.touch.op, diff, present, _logged(project, session, path, at))
 
 
 def _logged(project: Project, session: int, path: str, since: int) -> str | None:
@@ -52,19 +57,28 @@ def _from_git(project: Project, changes: set[_Change]) -> dict[_Change, str]:
         return {}
     from backtrail.git import Git, GitError
     from backtrail.query.git_log import patches_of
-    from backtrail.query.patches import carries
+    from backtrail.query.lines.files import accented
     from backtrail.query.remembering import remember
 
+    paths = {name for change in changes for path in (change.path, change.present) for name in accented(path)}
     try:
         git = Git(project.machine, project.root)
-        patches = patches_of(git, {change.path for change in changes}, min(change.at for change in changes))
+        patches = patches_of(git, paths, min(change.at for change in changes))
     except GitError:  # there is no git, or no commit yet
         patches = []
     found = {}
     for change in changes:
-        edits, later = list(hunks(change.diff)), (patch for patch in patches if patch.committed >= change.at)
-        holding = (p for p in later if p.hash == change.logged or carries(p.changed.get(change.path, set()), edits))
+        later = (patch for patch in patches if patch.committed >= change.at)
+        holding = (patch for patch in later if patch.hash == change.logged or _is_in(change, patch.changed))
         found[change] = next((patch.hash for patch in holding), "")
     rows = [(project.root, *change[:3], name) for change, name in found.items()]
     remember(project, lambda writer: writer.executemany("REPLACE INTO committed VALUES (?, ?, ?, ?, ?)", rows))
     return found
+
+
+def _is_in(change: _Change, changed: dict[str, set[str]]) -> bool:
+    if change.op == "delete":
+        return {line[0] for line in changed.get(change.path, ())} == {"-"}
+    if change.op == "rename" and not change.diff.strip():
+        return change.path in changed
+    return carries(changed.get(change.path) or changed.get(change.present, set()), list(hunks(change.diff)))

@@ -17,6 +17,7 @@ def files_in(patch: str) -> dict[str, list[str]]:
     for section in f"\n{patch}".split("\ndiff --git ")[1:]:
         head, _, body = section.partition("\n@@")
         names = [line[4:] for line in head.split("\n") if line[:4] in ("--- ", "+++ ") and line[4:] != "/dev/null"]
+        names = names or [f"b/{line[10:]}" for line in head.split("\n") if line.startswith("rename to ")]
         if names:
             files[_unquoted(names[-1])] = f"@@{body}".split("\n")
     return files

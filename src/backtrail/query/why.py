@@ -93,7 +93,7 @@ def why(
 def _hits(turns: Turns, entries: list[_Entry], target: Target) -> Iterator[Hit]:
     work = [(entry.session, _effects(acts := _acts(turns, entry, target)) or acts) for entry in entries]
     project = target.project
-    for entry, (_, acts), commit in zip(entries, work, commits_of(project, work), strict=True):
+    for entry, (_, acts), commit in zip(entries, work, commits_of(project, target.name, work), strict=True):
         files = [project.local(act.touch.path) for act in acts] if project and target.is_folder else []
         yield hit_of(turns, entry.head, acts)._replace(commit=commit, files=list(dict.fromkeys(files)) or None)
 

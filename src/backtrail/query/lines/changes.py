@@ -80,10 +80,10 @@ def _effective(turns: Turns, found: Trace, claim: Claim) -> Claim:
     return claim
 
 
-def changes_of(turns: Turns, project: Project | None, parts: list[tuple[Trace, Part]]) -> list[Change]:
+def changes_of(turns: Turns, project: Project | None, parts: list[tuple[Trace, Part]], file: str = "") -> list[Change]:
     edits = ({claim.edit[:4]: claim.edit for claim in part.claims}.values() for _, part in parts)  # one for each touch
     work = [(part.session, [_act(turns, edit) for edit in own]) for (_, part), own in zip(parts, edits, strict=True)]
-    commits = commits_of(project, work)
+    commits = commits_of(project, file, work)
     return [_change(turns, *each, commit) for each, commit in zip(parts, commits, strict=True)]
 
 

@@ -48,6 +48,7 @@ def one_file(db: sqlite3.Connection, machine: Machine, path: str, *, everywhere:
 
 
 def read_lines(path: str) -> list[str]:
+    path = next(filter(os.path.lexists, accented(path)), path)
     if os.path.isdir(path):
         raise BacktrailError(f"{path} is a folder; name a file in it")
     if not os.path.isfile(path):
@@ -61,6 +62,15 @@ def read_lines(path: str) -> list[str]:
     if "\0" in text:
         raise BacktrailError(f"{path} is a binary file, so it has no lines; `backtrail why` gives its history")
     return lines_in(text)
+
+
+def accented(path: str) -> list[str]:
+    """Our paths have their accents composed, while Linux and git keep them as they were typed."""
+    if path.isascii():
+        return [path]
+    from unicodedata import normalize
+
+    return list(dict.fromkeys([path, normalize("NFD", path)]))
 
 
 def lines_in(text: str) -> list[str]:

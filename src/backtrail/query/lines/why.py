@@ -58,7 +58,7 @@ def why_these_lines(
             for start, end in unknown
             if not found.origins.keys() & asked or any(map(str.strip, lines[start - 1 : end]))
         ],
-        changes_of(turns, target.project, [(found, part) for part in shown]),
+        changes_of(turns, target.project, [(found, part) for part in shown], target.name),
         changes_of(turns, target.project, [(found, part) for part in tried[max(len(tried) - limit, 0) :]]),
         notes_on(db, target),
     )
