@@ -55,6 +55,7 @@ def place(db: sqlite3.Connection, changed: set[int]) -> None:
         waiting += found
     for session in sorted(affected, key=placer.depth):
         placer.place(session)
+    placer.session.cache_clear()  # it is in a cycle, and would otherwise wait for the collector
 
 
 class _Placer:

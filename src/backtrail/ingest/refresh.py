@@ -1,7 +1,9 @@
 """Bringing the archive up to date with the logs. The caller holds the writer's lock."""
 
 import sqlite3
+import time
 from collections.abc import Callable
+from itertools import chain
 
 from backtrail.ingest.archive import Archive
 from backtrail.ingest.batches import WORTH_PARALLEL, cost, read_to_the_end
@@ -16,6 +18,7 @@ from backtrail.machine import Machine
 from backtrail.store.freshness import Staleness
 
 Progress = Callable[[int, int], None]  # bytes done, of bytes in all
+WORK_PER_PLACING = 5
 
 
 def refresh(db: sqlite3.Connection, machine: Machine, stale: Staleness, progress: Progress | None = None) -> int:
@@ -34,14 +37,21 @@ def refresh(db: sqlite3.Connection, machine: Machine, stale: Staleness, progress
             jobs = [job for log in wanted if (job := ledger.job(log, settings))]
         read.update(job.log for job in jobs)
         total, done = sum(map(cost, jobs)), 0
-        for readings in read_to_the_end(jobs):
+        batches, placing = read_to_the_end(jobs), 0.0
+        for first in batches:
             with db:
                 db.execute("BEGIN IMMEDIATE")
-                for reading in readings:
-                    _store(reading, archive, ledger)
+                # Every commit places anew all sessions that share a turn. Where that is slow, commits are fewer.
+                due = time.monotonic() + WORK_PER_PLACING * placing
+                for readings in chain([first], batches):
+                    for reading in readings:
+                        _store(reading, archive, ledger)
+                    done += sum(cost(reading.job) for reading in readings if not reading.more)
+                    if (began := time.monotonic()) >= due:
+                        break
                 checkouts.note(archive.changed)
                 archive.settle()
-            done += sum(cost(reading.job) for reading in readings if not reading.more)
+                placing = time.monotonic() - began
             if progress and total >= WORTH_PARALLEL:
                 progress(min(done, total), total)
         # New sessions can name new projects, which may hold logs of their own; and a log that went may have a copy.
