@@ -82,6 +82,18 @@ def test_an_unknown_kind_of_record_is_counted_and_the_rest_is_read(home, kind):
 
 
 @each_format
+def test_a_last_line_that_no_newline_could_mend_is_named(home, kind):
+    chat = kind(home, "s").ask("turn one").say("Yes.")
+    home.write(chat.path, chat.text().replace("\n", "\r"))
+    assert (questions(home), [each["kind"] for each in problems(home)]) == (["turn one"], ["bad-record"])
+
+
+def test_events_names_what_kept_it_from_reading_a_log(home):
+    ran = home.run("events", home.write(Chat(home).path, "{broken\n"))
+    assert (ran.exit_code, ".jsonl:1: not a JSON object" in ran.stderr) == (2, True)
+
+
+@each_format
 def test_a_long_paste_and_the_error_after_long_output_are_found(home, kind):
     paste = "".join(f"pasted line {number}\n" for number in range(12_000)) + "the very end"
     kind(home, "s").ask(paste).shell("make", "compiling\n" * 100_000 + "error: quokka is missing", 2).save()

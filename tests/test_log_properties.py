@@ -1,4 +1,4 @@
-"""Whatever happens to the logs between refreshes, the archive ends as one build over every record that it saw."""
+"""What holds for any history of changes to the logs, and for any text in them."""
 
 import copy
 import json
@@ -96,3 +96,37 @@ def test_json_that_is_shortened_in_pieces_of_any_size_is_still_json(texts, size,
     pieces = [data[start : start + size * 111] for start in range(0, len(data), size * 111)]
     for text, kept in zip(texts, jsonl.parse(b"".join(shortened_json(pieces))), strict=True):
         assert kept == text * 400 or (GAP in kept and kept.startswith(text) and kept.endswith(text))
+
+
+PIECES = [
+    *"\n\n\n +-@\\\"'`$(){}<>|&;#=\0\r",
+    "@@ -1,2 +1 @@",
+    "--- a/x",
+    "+++ b/x",
+    "diff --git ",
+    "rename to ",
+    "<<E\n",
+    "E\n",
+]
+PIECES += [
+    "*** Begin Patch\n",
+    "*** Update File: ",
+    "*** Move to: ",
+    "rm ",
+    "sed -i ",
+    "cd ",
+    "cat ",
+    "git mv ",
+    "a.py",
+    "9" * 30,
+]
+
+
+@settings(max_examples=10)
+@given(texts=st.lists(st.lists(st.sampled_from(PIECES), max_size=25).map("".join), min_size=40, max_size=40))
+def test_no_patch_or_command_trips_its_parser(home, texts):
+    chat = Chat(home).ask("Go")
+    for text in texts:
+        chat.shell(text).shell(text, text, 1).shell(f"git apply <<E\n{text}\nE").tool("apply_patch", {"input": text})
+    assert len(home.ask("recall", chat.save().id, 0)["tools"]) == 4 * len(texts)
+    assert home.ask("status")["problems"] == 0

@@ -70,9 +70,8 @@ def _action(event: Data, call: str | None, at: object) -> Iterator[Event]:
 
 def recognise(head: bytes) -> bool:
     first = first_record(head)
-    return "working_dir" in within(first, "workspace") or (
-        "id" in first and not isinstance(first.get("agent", ""), str)
-    )
+    has_agent = "id" in first and not isinstance(first.get("agent", ""), str)  # an object, which may be cut off
+    return has_agent or "working_dir" in within(first, "workspace")
 
 
 AGENT = Agent(

@@ -25,7 +25,7 @@ def parse(data: bytes | str) -> Any:
 
 def joined_records(line: bytes) -> Iterator[Any]:
     """The whole records in a line that is not one JSON value: two run together, or one after a torn one."""
-    text, decoder = _as_text(line).replace("\0", ""), json.JSONDecoder(strict=False)
+    text, decoder = _as_text(line).replace("\0", "").replace("\r", ""), json.JSONDecoder(strict=False)
     start = 0
     for _ in range(MOST_JOINTS):
         try:
@@ -38,6 +38,15 @@ def joined_records(line: bytes) -> Iterator[Any]:
                 yield record
         if (start := text.find('{"', end)) < 0:
             return
+
+
+def starts_whole(line: bytes) -> bool:
+    """Whether a whole value comes first, so that waiting for more of the line would not mend it."""
+    try:
+        json.JSONDecoder(strict=False).raw_decode(_as_text(line))
+    except (ValueError, RecursionError):
+        return False
+    return True
 
 
 def opening(head: bytes) -> dict[str, Any]:

@@ -206,7 +206,7 @@ class Log:
             found, whole = [jsonl.parse(line)], True
         except ValueError:
             # With no newline yet, the agent may be halfway through writing it.
-            if not line.endswith(b"\n"):
+            if not line.endswith(b"\n") and not jsonl.starts_whole(line):
                 return
             found, whole = list(jsonl.joined_records(line)), False
         records = [record for each in found if (record := jsonl.conform(each, shape)) is not None]

@@ -29,6 +29,9 @@ def preview(path: str, machine: Machine) -> Iterator[tuple[str, str, Turn]]:
         turns = [
             (each.sighting.marks, (agent.id, each.sighting.session, bodies.unpack(each.body))) for each in reading.turns
         ]
+        if not (turns or held or reading.more) and reading.problems:
+            line, _, detail, _ = reading.problems[0]
+            raise BacktrailError(f"{path}:{line or 1}: {detail}; no turn could be read")
         # A long log is read in shares, and each starts with the unfinished turns of the one before.
         again = {marks[0] for marks, _ in turns}
         yield from (turn for marks, turn in held if marks[0] not in again)
