@@ -1,8 +1,9 @@
+import json
 import os
 
 import anyio
 import pytest
-from mcp import Client, StdioServerParameters
+from mcp import Client, MCPError, StdioServerParameters
 
 from backtrail.store.database import WriterLock
 from support.chat import Chat
@@ -51,13 +52,15 @@ def test_a_wrong_call_is_an_error_that_names_the_cause():
             "is missing": ("why_file", {}),
             "whole number": ("why_file", {"path": "a.py", "limit": -1}),
             "no session": ("recall_turn", {"session": "nothing", "turn": 0}),
-            "no tool": ("erase", {}),
         }
         assert "no history" in await ask(client, "why_check", path="a.py")
         for cause, call in calls.items():
             result = await client.call_tool(*call)
             assert result.is_error
             assert cause in result.content[0].text
+        with pytest.raises(MCPError, match="no tool 'erase'") as refusal:
+            await client.call_tool("erase", {})
+        assert refusal.value.code == -32602
 
     converse(script)
 
@@ -90,3 +93,44 @@ def test_it_answers_while_another_process_is_indexing_and_says_that_it_is_partia
         reply = converse(script)
     assert "partial" in reply
     assert "Retry on 503" in reply
+
+
+def test_the_seven_schemas_stay_under_900_tokens():
+    async def script(client):
+        return (await client.list_tools()).tools
+
+    tools = [tool.model_dump(by_alias=True, exclude_none=True) for tool in converse(script)]
+    assert len(tools) == 7
+    # GPT-2's tokenizer (openai-community/gpt2) takes a token for every 3.4 characters of this text.
+    assert len(json.dumps(tools)) < 900 * 3.2
+
+
+def test_calls_are_answered_when_the_input_ends_right_after_them(home):
+    Chat(home).ask("Retry on 503").say("Done.").save()
+    home.run("index")
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "script", "version": "1"}}
+    messages = [
+        {"id": 1, "method": "initialize", "params": hello},
+        {"method": "notifications/initialized"},
+        {"id": 2, "method": "tools/call", "params": {"name": "search", "arguments": {"query": "retries"}}},
+        {"id": 3, "method": "tools/call", "params": {"name": "find", "arguments": {"phrase": "503"}}},
+        {"method": "notifications/cancelled", "params": {"requestId": 3}},
+        {"id": 4, "method": "ping"},
+        {"id": 5, "method": "nothing/here"},
+    ]
+    ran = home.spawn("mcp", stdin="".join(json.dumps({"jsonrpc": "2.0", **each}) + "\n" for each in messages))
+    replies = {reply["id"]: reply for reply in map(json.loads, ran.stdout.splitlines())}
+    assert "Retry on 503" in replies[2]["result"]["content"][0]["text"]
+    assert (replies[4]["result"], replies[5]["error"]["code"], ran.exit_code) == ({}, -32601, 0)
+
+
+def test_a_list_that_overflows_a_reply_goes_on_in_the_next_page(home):
+    for number in range(10):
+        Chat(home).ask(f"连接池{'太小' * 150}{number}").say(f"连接池{'已扩大' * 100}").save()
+
+    async def script(client):
+        return [await ask(client, "search", query="连接池", limit=10, page=page) for page in (1, 2)]
+
+    first, second = converse(script)
+    assert first.endswith("ask with page: 2 for the rest.")
+    assert (first + second).count("Q:") == 10

@@ -4,14 +4,14 @@ import sqlite3
 from typing import Any
 
 import anyio
-from mcp import types
+from mcp import MCPError, types
 from mcp.server import Server
-from mcp.server.stdio import stdio_server
 
 from backtrail import __version__
 from backtrail.errors import BacktrailError
 from backtrail.keeper import Keeper
 from backtrail.machine import Machine
+from backtrail.mcp.streams import patient_stdio
 from backtrail.mcp.tools import Asking, Tool, all_tools
 from backtrail.render.frame import framed, pages
 from backtrail.render.text import Page, harmless, show
@@ -31,12 +31,14 @@ def serve(machine: Machine) -> None:
         return types.ListToolsResult(tools=[_listing(name, tool) for name, tool in tools.items()])
 
     async def call_tool(_: object, call: types.CallToolRequestParams) -> types.CallToolResult:
+        if call.name not in tools:
+            raise MCPError(
+                types.INVALID_PARAMS, f"there is no tool {call.name!r:.80}; the tools are {', '.join(tools)}"
+            )
         try:
-            if call.name not in tools:
-                raise BacktrailError(f"there is no tool {call.name!r}; the tools are {', '.join(tools)}")  # noqa: TRY301
             text, failed = await anyio.to_thread.run_sync(_reply, keeper, tools[call.name], call.arguments or {}), False
         except (BacktrailError, OSError, sqlite3.Error) as error:
-            text, failed = harmless(str(error)), True
+            text, failed = harmless(str(error)[:1000]), True
         return types.CallToolResult(content=[types.TextContent(text=text)], is_error=failed)
 
     async def run() -> None:
@@ -47,7 +49,7 @@ def serve(machine: Machine) -> None:
             on_list_tools=list_tools,
             on_call_tool=call_tool,
         )
-        async with stdio_server() as (incoming, outgoing):
+        async with patient_stdio() as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())
 
     anyio.run(run)
@@ -68,8 +70,9 @@ def _reply(keeper: Keeper, tool: Tool, given: dict[str, Any]) -> str:
     runs = pages(lines, size - NOTE_BYTES)
     if number > len(runs):
         raise BacktrailError(f"there is no page {number}; the last is {len(runs)}")
-    more = f"page: {number + 1}" if "page" in tool.optional else f"a limit above {USUAL_LIMIT}"
-    left_out = f"Page {number} of {len(runs)}; ask with {more} for the rest." if number < len(runs) else None
+    left_out = (
+        f"Page {number} of {len(runs)}; ask with page: {number + 1} for the rest." if number < len(runs) else None
+    )
     return "\n".join(filter(None, [caveat and harmless(caveat)[:200], framed(runs[number - 1]), left_out]))
 
 

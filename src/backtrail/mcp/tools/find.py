@@ -14,6 +14,6 @@ TOOL = Tool(
     2,
     "Exact words in past questions, answers, material, thinking or commands.",
     {"phrase": TEXT},
-    {"in": TEXT | {"enum": [*"qamtc", "all"]}, "limit": NUMBER},
+    {"in": TEXT | {"enum": [*"qamtc", "all"]}, "limit": NUMBER, "page": NUMBER},
     answer,
 )

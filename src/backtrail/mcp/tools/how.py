@@ -1,15 +1,21 @@
 from collections.abc import Iterable
 
-from backtrail.mcp.tools import TEXT, Asking, Tool
+from backtrail.mcp.tools import NUMBER, TEXT, Asking, Tool
 from backtrail.query.filters import parse_filters
 from backtrail.query.how import how
 from backtrail.render.how import how_lines
 from backtrail.render.text import Line
 
 
-def answer(asking: Asking, task: str) -> Iterable[Line]:
+def answer(asking: Asking, task: str, limit: int = 5) -> Iterable[Line]:
     here = parse_filters(asking.machine, None, asking.machine.project)
-    return how_lines(how(asking.db, task, filters=here), asking.page)
+    return how_lines(how(asking.db, task, limit=limit, filters=here), asking.page)
 
 
-TOOL = Tool(6, "Commands that worked in this project for a task or tool.", {"task": TEXT}, {}, answer)
+TOOL = Tool(
+    6,
+    "Commands that worked in this project for a task or tool.",
+    {"task": TEXT},
+    {"limit": NUMBER, "page": NUMBER},
+    answer,
+)

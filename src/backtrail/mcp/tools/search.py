@@ -16,6 +16,6 @@ TOOL = Tool(
     4,
     "Past sessions and notes that best answer a question.",
     {"query": TEXT},
-    {"project": TEXT, "limit": NUMBER},
+    {"project": TEXT, "limit": NUMBER, "page": NUMBER},
     answer,
 )
