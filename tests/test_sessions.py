@@ -142,3 +142,23 @@ def test_with_no_history_each_command_says_what_to_try(home):
     assert "backtrail sources" in home.run("last").stdout
     ran = home.run("handoff", "--json")
     assert (ran.exit_code, "backtrail last" in json.loads(ran.stdout)["error"]) == (1, True)
+
+
+def test_last_shows_the_request_behind_a_reply(home):
+    Chat(home).ask("Choose a queue for the jobs").say("1. Redis 2. SQLite").ask("2").say("SQLite it is.").save()
+    assert home.ask("last")["hits"][0]["askedBefore"] == "Choose a queue for the jobs"
+    assert "⤴ Choose a queue for the jobs\n  Q 2" in home.run("last").stdout
+
+
+def test_a_note_is_not_a_session(home):
+    chat = Chat(home).ask("Choose a queue for the jobs").say("SQLite.").save()
+    home.run("remember", "Never use Redis here")
+    assert [hit["session"] for hit in home.ask("last")["hits"]] == [chat.id]
+    assert home.ask("recap", "--since", "2020-01-01")["sessions"] == 1
+    assert home.ask("handoff")["session"] == chat.id
+
+
+def test_files_of_one_name_are_told_apart(home):
+    chat = Chat(home).ask("Rename it everywhere").edit("api/main.go", "a", "b").edit("cli/main.go", "a", "b")
+    chat.edit("go.mod", "a", "b").save()
+    assert "api/main.go, cli/main.go, go.mod" in home.run("show", chat.id).stdout

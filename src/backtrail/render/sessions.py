@@ -24,6 +24,7 @@ from backtrail.render.text import (
 )
 
 PROSE_LINES = 40
+NAMES = 4
 
 
 def last_lines(found: Last, page: Page) -> Iterator[Line]:
@@ -34,6 +35,7 @@ def last_lines(found: Last, page: Page) -> Iterator[Line]:
         yield from [""] * bool(number)
         yield citation_line(cited, page)
         yield [(DIM, f"  {count(recent.turns, 'turn')}{f' in {page.path(cited.cwd)}' if cited.cwd else ''}")]
+        yield from labelled("⤴", recent.asked_before, page, 1)
         yield from labelled("Q", cited.question, page, 1)
         yield from labelled("≈", prose(recent.conclusion or ""), page, 1, DIM)
     if left_out := found.sessions - len(found.hits):
@@ -66,7 +68,14 @@ def file_list(paths: list[str], most: int) -> str:
 
 
 def file_names(paths: list[str]) -> str:
-    return file_list(list(map(name_of, paths)), 4)
+    """With their folder, where two have one name."""
+    names = [name_of(path) for path in paths]
+    first = names[:NAMES]
+    told = [
+        "/".join(path.split("/")[-2:]) if first.count(name) > 1 else name
+        for path, name in zip(paths, names, strict=True)
+    ]
+    return file_list(told, NAMES)
 
 
 def commit_text(commit: Committed) -> str:

@@ -12,5 +12,5 @@ def run(args: Args, app: App) -> None:
     from backtrail.query.sessions.last import last
     from backtrail.render.sessions import last_lines
 
-    filters = app.filters
-    app.answer(last(app.current(), limit=args.count or args.limit, filters=filters), last_lines)
+    filters, most = app.filters, args.limit if args.count is None else args.count
+    app.answer(last(app.current(), limit=most, filters=filters), last_lines)

@@ -17,8 +17,6 @@ OPTIONS = [
 
 
 def run(args: Args, app: App) -> None:
-    import shutil
-
     from backtrail.query.sessions.resume import resume
 
     found = resume(app.current(), args.reference)
@@ -26,6 +24,8 @@ def run(args: Args, app: App) -> None:
         move = f"cd {quoted(found.cwd)} && " if found.cwd else ""
         app.answer(found, lambda *_: [move + " ".join(map(quoted, found.command))])
         return
+    import shutil
+
     # Found before moving, so that the session's folder cannot supply the program.
     if not (program := shutil.which(found.command[0])):
         raise BacktrailError(f"{found.command[0]} is not on the PATH; install it, or use `backtrail handoff`")

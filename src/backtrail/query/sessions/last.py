@@ -4,13 +4,15 @@ import sqlite3
 from typing import NamedTuple
 
 from backtrail.query.filters import EVERYTHING, Filters
-from backtrail.query.sessions.work import gist
+from backtrail.query.reasons import background
+from backtrail.query.sessions.work import IN_CONVERSATION, gist
 from backtrail.query.turns import Citation, Turns
 
 
 class Recent(NamedTuple):
     citation: Citation  # its last turn
     turns: int
+    asked_before: str | None  # for a reply such as "2", the request that began it
     conclusion: str | None
 
 
@@ -21,17 +23,18 @@ class Last(NamedTuple):
 
 def last(db: sqlite3.Connection, *, limit: int = 10, filters: Filters = EVERYTHING) -> Last:
     turns, found = Turns(db), latest_turns(db, filters)
-    hits = [
-        Recent(cited := turns.cite(head), cited.turn + 1, gist(turns.load(head).conclusion) or None)
-        for head in found[:limit]
-    ]
-    return Last(len(found), hits)
+    return Last(len(found), [_recent(turns, head) for head in found[:limit]])
+
+
+def _recent(turns: Turns, head: int) -> Recent:
+    cited, conclusion = turns.cite(head), gist(turns.load(head).conclusion)
+    return Recent(cited, cited.turn + 1, background(turns, head).asked_before, conclusion or None)
 
 
 def latest_turns(db: sqlite3.Connection, filters: Filters = EVERYTHING) -> list[int]:
-    """The last turn of each conversation, newest first. Memory files are not conversations."""
+    """The last turn of each conversation, newest first. Memory files and notes are not conversations."""
     condition, values = filters.sql()
     sql = f"""SELECT head, max(number) FROM place
-              WHERE head = turn AND session NOT IN (SELECT id FROM session WHERE kind = 'memory') AND {condition}
+              WHERE head = turn AND {IN_CONVERSATION} AND {condition}
               GROUP BY session ORDER BY at DESC, session DESC"""
     return [head for head, _ in db.execute(sql, values)]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from backtrail.paths import home_of
 from backtrail.query.filters import Filters
-from backtrail.query.sessions.work import Committed, Quote, commits_in, is_request, last_words, quote
+from backtrail.query.sessions.work import IN_CONVERSATION, Committed, Quote, commits_in, is_request, last_words, quote
 from backtrail.query.turns import Citation, Turns
 from backtrail.repository import repository_at
 
@@ -48,7 +48,7 @@ def recap(db: sqlite3.Connection, filters: Filters, *, limit: int = 5) -> Recap:
     """At most `limit` sessions of each project: the latest, with those that changed files before those that did not."""
     condition, values = filters.sql()
     sql = f"""SELECT session, cwd, head FROM place CROSS JOIN session ON session.id = place.session
-              WHERE head = turn AND kind != 'memory' AND {condition} ORDER BY at DESC, number DESC"""
+              WHERE head = turn AND {IN_CONVERSATION} AND {condition} ORDER BY at DESC, number DESC"""
     projects: dict[str | None, dict[int, list[int]]] = {}
     project_of = cache(_project_of)
     for session, cwd, head in db.execute(sql, values):

@@ -10,6 +10,7 @@ from backtrail.query import reasons
 from backtrail.query.turns import Turns
 
 GIST = 300
+IN_CONVERSATION = "place.session NOT IN (SELECT id FROM session WHERE kind IN ('memory', 'note'))"
 
 
 class Quote(NamedTuple):
