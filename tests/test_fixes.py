@@ -205,3 +205,108 @@ def test_an_agent_can_ask_for_both_over_mcp(home):
 
     fixed, way = anyio.run(ask)
     assert ("$ uv add pyyaml" in fixed, "$ pytest -q" in way) == (True, True)
+
+
+def rustc(place, label):
+    return f"error[E0308]: mismatched types\n --> {place}\n  |\n4 |     sum(x)\n  |     ^^^^^^ {label}\n"
+
+
+def npm(script, mark="npm error"):
+    return f'{mark} Missing script: "{script}"\n{mark}\n{mark} To see a list of scripts, run:\n{mark}   npm run'
+
+
+TSC = "src/a.ts(12,5): error TS2339: Property 'total' does not exist on type 'Cart'."
+PANIC = "thread 'main' panicked at src/main.rs:4:9:\n"
+
+
+@pytest.mark.parametrize(
+    ("logged", "same", "different"),
+    [
+        (
+            rustc("a.rs:4:5", "expected `u32`, found `i64`"),
+            [rustc("b.rs:9:1", "expected `u32`, found `i64`"), "error[E0308]: mismatched types", "E0308"],
+            [rustc("a.rs:4:5", "expected `&str`, found `String`")],
+        ),
+        (
+            f"{PANIC}attempt to divide by zero",
+            ["attempt to divide by zero"],
+            [f"{PANIC}index out of bounds: the len is 3"],
+        ),
+        ("thread 'sums' (41) panicked at a.rs:4:9:", ["thread 'sums' (907) panicked at a.rs:8:9:"], []),
+        (
+            "E   assert False\nFAILED test_cart.py::test_total - assert False",
+            ["assert False", "test_total"],
+            ["E   assert False\nFAILED test_auth.py::test_login - assert False", "test_tot", "failed", "ERROR"],
+        ),
+        (npm("e2e"), [npm("e2e", "npm ERR!")], [npm("dev")]),
+        (
+            TSC,
+            [
+                f"web:build: {TSC}",
+                f"#12 3.456 {TSC}",
+                f"web-1  | {TSC}",
+                f"C:\\Jo Bloggs\\{TSC}",
+                "property total does not exist on type Cart",
+                "TS2339",
+            ],
+            [TSC.replace("total", "tax"), "TS233"],
+        ),
+        ("bash: line 1: ruff: command not found", ["zsh: command not found: ruff"], ["sh: 1: mypy: not found"]),
+        ("OSError: cannot reach 172.17.0.3:5432", ["OSError: cannot reach 172.17.0.9:5432"], []),
+        ("ModuleNotFoundError: No module named 'yaml.cyaml'", ["ModuleNotFoundError"], ["No module named yaml"]),
+    ],
+)
+def test_an_error_is_known_as_retyped_or_relabelled_and_not_by_its_boilerplate(home, logged, same, different):
+    failing(home, "make check", logged).edit("a.txt", "old", "new").shell("make check").save()
+    assert [asked for asked in [logged, *same, *different] if best(home, asked)] == [logged, *same]
+
+
+def test_how_takes_a_task_in_any_form(home):
+    chat = Chat(home).ask("Ship it").shell("make deploy").shell("npm run test:e2e").shell("npm test")
+    chat.shell("docker compose up -d db").shell("uv sync").save()
+    tasks = {
+        "deployment": "make deploy",
+        "end-to-end tests": "npm run test:e2e",
+        "database": "docker compose up -d db",
+        "dependencies": "uv sync",
+    }
+    assert {task: home.ask("how", task)["hits"][0]["command"] for task in tasks} == tasks
+    assert home.run("how", "deploy").stdout.startswith("deploy · commands that worked in this project\n")
+
+
+def test_asking_a_tool_about_itself_is_no_part_of_a_remedy(home):
+    chat = failing(home)
+    for look in ("pip freeze", "node -v", "npm audit", "env | sort", "docker container ls", "git config user.name"):
+        chat.shell(look)
+    chat.shell("npm audit fix").shell("git config core.eol lf").shell("pytest -v").save()
+    assert best(home, MISSING)["commands"] == ["npm audit fix", "git config core.eol lf"]
+
+
+def test_the_remedy_of_the_next_error_is_not_this_ones(home):
+    chat = failing(home).shell("uv add pyyaml").shell("pytest -q", "E   KeyError: 'port'", 1)
+    chat.edit("config.py", "data['port']", "data.get('port')").shell("pytest -q").save()
+    hit = best(home, MISSING)
+    assert (hit["commands"], hit["edits"], hit["confirmed"]) == (["uv add pyyaml"], [], True)
+
+
+def test_listing_the_tests_confirms_nothing(home):
+    failing(home).shell("uv add pyyaml").shell("pytest --collect-only").save()
+    assert not best(home, MISSING)["confirmed"]
+
+
+@pytest.mark.parametrize(
+    ("command", "destructive"),
+    [
+        ("python - <<'END'\nimport shutil\nshutil.rmtree('data')\nEND", True),
+        ("npx prisma db push --force-reset", True),
+        ("npx kill-port 3000", True),
+        ("make db-reset", True),
+        (": > app.db", True),
+        ("git -C web checkout HEAD src", True),
+        ("git restore --staged app.py", False),
+        ("git checkout -b restore-config.py", False),
+    ],
+)
+def test_harm_is_seen_in_scripts_and_tasks_but_not_in_names(home, command, destructive):
+    failing(home).shell(command).shell("pytest -q").save()
+    assert bool(best(home, MISSING)["destructive"]) == destructive

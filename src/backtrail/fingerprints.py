@@ -16,19 +16,23 @@ MOST_ERRORS = 40
 LONGEST_LINE = 400
 LONGEST_OUTPUT = 400_000
 
-# A task runner's label, a CI log's time, or pytest's mark.
-_LABEL = r"(?:\[[^\]]{1,30}\] +|\d{4}[-/]\d\d[-/]\d\d[T ][\d:.,]+Z? +|E {2,})*"
-_PLACE = r"(?:\S*\.\w+(?::\d+(?::\d+)?(?:-\d+)?|\(\d+,\d+\))(?::| -)?|\d+:\d+) +"
+# A task runner's or a container's label, a CI log's time, or pytest's mark.
+_LABEL = (
+    r"(?:\[[^\]]{1,30}\] +|[@a-z][\w/-]*(?::[a-z][\w-]*)+: +|#\d+ [\d.]+ +|[a-z][\w-]*\d +\| +"
+    r"|\d{4}[-/]\d\d[-/]\d\d[T ][\d:.,]+Z? +|E {2,})*"
+)
+_PLACE = r"(?:(?:(?:/|\w:\\)[^:(]*|\S*)\.\w+(?::\d+(?::\d+)?(?:-\d+)?|\(\d+,\d+\))(?::| -)?|\d+:\d+) +"
 _ERROR = (
     r"(?:rror|ERROR|xception|atal|FATAL|panic)(?:\[\w+\]| [A-Z]+\d+)?:|^(?:ERROR|error|FAIL|FAILED|not ok|[●✕✖✗×]) "
     r"|^--- FAIL|^[A-Z]{1,4}\d{3,4} |panicked at|not found|[Nn]o such file|ermission denied|undefined (?:ref|sym)"
-    r"|Segmentation fault|level=error|^npm (?:ERR!|error) |^[Cc]annot |^[Ff]ailed to |not allowed$"
+    r"|Segmentation fault|level=error|^[Cc]annot |^[Ff]ailed to |not allowed$"
 )
 # These say that something failed, and not what.
 _VERDICT = (
     r"(?i)(?:exit (?:code|status)|(?:command|process) exited|error:? (?:task|command) failed|traceback|make\S* \*\*\*"
     r"|fail\s+\S+(?:\s+(?:\[.*\]|\(.*\)|[\d.]+s))?$"
-    r"|npm (?:err!|error) (?:code|path|command|a complete|lifecycle|work|loc)"
+    r"|npm (?:err!|error)(?:$| (?:code|errno|syscall|path|command|a complete|lifecycle|work|loc))"
+    r"|thread 'main'.* panicked at \S+$"
     r"|(?:error: )?(?:could not compile|aborting due|test failed|script )|[=✖ ]*(?:found )?\d+ \w+|\* \w+: \d|<tool_use"
     r"|(?:warning|note|help)\b|finished in|\[… |tests?(?: suites| files)?:? +\d"
     r"|(?:ok|pass|--- pass:|===|[?$>]|: #)\s|too many errors|\"(?!message|error)\w+\":|\w+ \w+:$)"
@@ -41,8 +45,14 @@ _FAILURE = (
     r"|\b[Ee]xit(?: status| code:|:) [1-9]"
 )
 _CHANGING = (
-    r"0x[0-9a-fA-F]{4,}|\b(?=[a-f-]*\d)[0-9a-f]{7,}(?:-[0-9a-f]{4,})*\b|\b\d+(?:\.\d+)?(?:ms|µs|s)\b|\b\d\d:\d\d:[\d.]+"
+    r"0x[0-9a-fA-F]{4,}|\b(?=[a-f-]*\d)[0-9a-f]{7,}(?:-[0-9a-f]{4,})*\b|\b\d+(?:\.\d+)?(?: ?ms|µs| ?s)\b"
     r"|(?:(?<=line )|(?<=column )|(?<=pid ))\d+|(?<=\w):\d+(?:[:-]\d+)*\b|^\d+-\d+(?= lines)"
+    r"|\b\d\d:\d\d:[\d.]+|\b(?:\d{1,3}\.){3}\d{1,3}\b|(?<=/tmp)\w{8}\b"
+)
+_NPM = ("npm error", "npm ERR!")
+_ASSERTING = frozenset(
+    """assert assertion assertionerror error trace failed expect expected received actual got want left right true false
+    none nil null undefined is not to be equal equals equality object tobe toequal should unexpected an but""".split()  # noqa: SIM905
 )
 
 
@@ -60,9 +70,15 @@ def errors_in(output: str) -> dict[str, str]:
     label, place, error = re.compile(_LABEL).match, re.compile(_PLACE).match, re.compile(_ERROR).search
     lines = [line for each in output.splitlines() if (line := each.strip()[:LONGEST_LINE])]
     found: dict[str, str] = {}
-    for line in lines:
+    npm_spoke = False  # it marks every line as an error, but after the first they are advice
+    for at, line in enumerate(lines):
         text = line[label(line).end() :]  # type: ignore[union-attr]
-        if (place(text) or error(text) or line.startswith("E  ")) and (mark := fingerprint(line)):
+        npm = text.startswith(_NPM) and not npm_spoke
+        panic = at > 0 and "panicked at" in lines[at - 1] and lines[at - 1].endswith(":")
+        if (npm or panic or place(text) or error(text) or line.startswith("E  ")) and (mark := fingerprint(line)):
+            npm_spoke |= npm
+            if text.startswith("error[") and "`" not in text:
+                mark += _underlined(lines[at + 1 : at + 12])
             found.setdefault(mark, line)
             if len(found) == MOST_ERRORS:
                 break
@@ -75,12 +91,23 @@ def fingerprint(line: str) -> str:
     text = re.sub(f"^{_PLACE}", "", text)
     if re.match(_VERDICT, text):
         return ""
+    if "not found" in text or "ermission denied" in text:
+        text = _as_any_shell(text)
+    if "panicked at" in text:
+        text = re.sub(r" \(\d+\)", "", text)  # the thread's id
     words = re.sub(_CHANGING, "#", text).replace("\\", "/").split()
-    if words and words[0].lower() in ("error:", "error"):
+    if text.startswith((*_NPM, "Type error:")):
+        del words[:2]
+    elif words and words[0].lower() in ("error:", "error"):
         del words[0]
     names_module = any(word in text for word in ("odule", "ackage", "mport", "resolve"))
     words = [_without_folder(word, keep_relative=names_module) if "/" in word else word for word in words]
     return " ".join(words) if len(words) > 1 or "_" in "".join(words) else ""
+
+
+def is_vague(mark: str) -> bool:
+    """Whether an error names nothing, as `assert 1 == 2` does, so that unrelated failures share it."""
+    return _ASSERTING.issuperset(re.findall(r"[^\W\d]+", mark.lower()))
 
 
 def file_in(line: str) -> str:
@@ -98,6 +125,24 @@ def is_known(db: sqlite3.Connection, output: str) -> bool:
     keys = [key(mark) for mark in errors_in(output)]
     sql = f"SELECT 1 FROM fault WHERE key IN ({', '.join('?' * len(keys))}) LIMIT 1"
     return db.execute(sql, keys).fetchone() is not None
+
+
+def _as_any_shell(text: str) -> str:
+    """Zsh puts the complaint before the word that it is about, and the other shells put it after."""
+    shell, complaint = r"(?:\S*sh|\(eval\)):(?: line)? ?\d*:? ", r"(?:command )?(not found|[Pp]ermission denied)"
+    if found := re.fullmatch(rf"{shell}(?:(\S+): )?{complaint}(?:: (\S+))?", text):
+        return f"{found[1] or found[3]}: {'command ' * (found[2] == 'not found')}{found[2].lower()}"
+    return text
+
+
+def _underlined(lines: list[str]) -> str:
+    """What rustc says under the code at fault, which alone tells one `mismatched types` from another."""
+    for line in lines:
+        if line.startswith(("error", "warning")):
+            break
+        if line.startswith("|") and "^ " in line:
+            return f": {line.rpartition('^ ')[2]}"
+    return ""
 
 
 def _without_folder(word: str, *, keep_relative: bool) -> str:

@@ -17,7 +17,7 @@ def _words(text: str) -> frozenset[str]:
 LOOKS = _words(
     """ls ll cat bat head tail less more grep egrep fgrep rg ag find fd sed awk cut sort uniq tr wc nl tee
     echo printf pwd which whereis type command file stat du df tree diff cmp comm column date sleep wait true false :
-    test [ [[ ps lsof
+    test [ [[ ps lsof netstat ss free top uptime nproc hostname md5sum sha256sum shasum
     printenv whoami id uname basename dirname realpath readlink xxd od hexdump strings set exit read man popd pgrep"""
 )
 GIT_LOOKS = _words(
@@ -29,8 +29,11 @@ WRAPPERS = _words("env time timeout sudo nice nohup npx bunx uvx pnpx")
 RUNNERS = {"uv run", "poetry run", "pipenv run", "pdm run", "bundle exec", "pnpm exec", "mise exec", "python -m"}
 TASK_RUNNERS = _words("make just task mise npm pnpm yarn bun rake tox nox gradle gradlew mvn")
 INQUIRIES = _words(
-    "view list ls get describe logs status show info doc help version env checks api search inspect ps curl jq yq"
+    """view list ls get describe logs status show info doc help version env checks api search inspect ps curl jq yq
+    freeze tree outdated why graph metadata images audit"""
 )
+# After these words the next is still a part of a job's name.
+_GROUPING = _words("run mod pip compose pr container image volume config audit")
 # What a job is for, by any word of its name. `how` takes each word for its purpose as well.
 PURPOSES = {
     "format": _words("format fmt gofmt goimports gofumpt prettier black rustfmt isort"),
@@ -44,6 +47,7 @@ CHECKS = ("test", "typecheck", "lint", "build")
 _PLAIN = re.compile(r"\w[^|&;<>\n`$]*")
 _CHANGES_FILES = re.compile(r" (?:-[a-zA-Z]?i\b|--in-place|-delete|-exec (?!grep|cat|ls|wc|head))")
 _MESSAGES = _words("-m -am --message --body --title --notes")
+_TERSE = _words("node npm pnpm yarn bun ruby php docker")  # to these, -v is --version
 _NAME = re.compile(r"[a-z][a-z\d:_-]*")
 
 
@@ -100,7 +104,7 @@ def _job(stages: list[Command], main: Command, setup: list[str], *, hidden: bool
     if program == "git":
         rest = _after_git_options(rest)
     name = [program]
-    while rest and _NAME.fullmatch(rest[0]) and (len(name) == 1 or name[-1] in ("run", "mod", "pip", "compose", "pr")):
+    while rest and _NAME.fullmatch(rest[0]) and (len(name) == 1 or name[-1] in _GROUPING):
         name.append(rest.pop(0))
     if program in ("pytest", "mypy", "eslint", "jest", "rm", "cp", "mv", "mkdir"):  # these take no subcommand
         name, rest = name[:1], name[1:] + rest
@@ -108,7 +112,7 @@ def _job(stages: list[Command], main: Command, setup: list[str], *, hidden: bool
         name.append(name_of(rest.pop(0)))
     words = re.findall(r"[a-z\d+]+", " ".join(name))
     purpose = "" if program in ("git", "gh") else purpose_of(words)
-    asks = not INQUIRIES.isdisjoint(name) and name != ["go", "get"]
+    asks = not INQUIRIES.isdisjoint(name) and name != ["go", "get"] and name[-1] != "fix"
     inline = rest[:1] in (["-c"], ["-e"]) and program in ("python", "node", "ruby")
     if asks or inline:
         kind: Literal["check", "action", "inquiry"] = "inquiry"
@@ -151,8 +155,10 @@ def _works(stage: Command) -> bool:
 
 
 def _is_look(words: list[str], text: str) -> bool:
-    if words[-1] in ("--help", "--version"):
+    if words[-1] in ("--help", "--version") or words[1:] == ["-V"] or (words[1:] == ["-v"] and words[0] in _TERSE):
         return True
+    if words[:2] == ["git", "config"]:
+        return len([word for word in words[2:] if word[:1] != "-"]) < 2 and "--unset" not in words
     if words[0] == "git":
         listing = r"git (?:branch|remote|tag|stash (?:list|show).*|worktree list)(?: -[avr]+| --(?:show|list|cont).*)*"
         return not GIT_LOOKS.isdisjoint(words[1:2]) or re.fullmatch(listing, text) is not None
@@ -183,6 +189,8 @@ def _typed(stage: Command) -> str:
 
 
 def _setup_step(stage: Command, cwd: str) -> str:
+    if stage.written == ["env"]:  # it only prints
+        return ""
     if stage.written[0] not in ("cd", "pushd") or len(stage.words) != 2 or not stage.words[1].isprintable():
         return " ".join(stage.written)
     folder = resolve(stage.words[1], cwd)

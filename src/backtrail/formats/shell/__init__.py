@@ -2,19 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
-from backtrail.formats.shell import words
 from backtrail.formats.shell.complaints import Complaints
-from backtrail.formats.shell.programs import PROGRAMS
 from backtrail.formats.shell.syntax import Command, Script, UnreadableError, is_literal, parse
-from backtrail.formats.shell.walk import Status, Walk
 from backtrail.model import Outcome, Touch
 
-_NAMES = {name.split()[-1] for name in PROGRAMS} | {"diff", "blame", "backtrail"}
-_NAME = re.compile(r"[a-z_]+")
-_TO_A_FILE = re.compile(r">(?!&\d| ?/dev/null)|<")
-_OUR_NAME = re.compile(r"(?:^|[\s;&|(/])backtrail(?:\s|$)")
+# Queries import this package for its parser alone, so the rest is imported and compiled on use.
+_TO_A_FILE = r">(?!&\d| ?/dev/null)|<"
+_OUR_NAME = r"(?:^|[\s;&|(/])backtrail(?:\s|$)"
 
 
 class Effects(NamedTuple):
@@ -25,8 +22,14 @@ class Effects(NamedTuple):
 
 def effects(command: str, outcome: Outcome, output: str | None) -> Effects:
     """`output` is None where it is not known that the command was started."""
-    if len(command) < 1000 and _NAMES.isdisjoint(_NAME.findall(command)) and not _TO_A_FILE.search(command):
+    if (
+        len(command) < 1000
+        and _names().isdisjoint(re.findall(r"[a-z_]+", command))
+        and not re.search(_TO_A_FILE, command)
+    ):
         return Effects()
+    from backtrail.formats.shell.walk import Status, Walk
+
     complaints = Complaints(output or "")
     status: Status = "ok"
     if outcome == "ok":
@@ -37,11 +40,18 @@ def effects(command: str, outcome: Outcome, output: str | None) -> Effects:
     try:
         walk.script(parse(command), status)
     except (UnreadableError, RecursionError):
-        return Effects(runs_backtrail=bool(_OUR_NAME.search(command)))
+        return Effects(runs_backtrail=bool(re.search(_OUR_NAME, command)))
     touches = walk.touches
     if status == "ok" != outcome:  # all that it would have done shares the call's fate
         touches = [touch._replace(outcome=outcome) if touch.outcome == "ok" else touch for touch in touches]
     return Effects(tuple(touches), walk.views and not walk.works, walk.runs_backtrail)
+
+
+@cache
+def _names() -> set[str]:
+    from backtrail.formats.shell.programs import PROGRAMS
+
+    return {name.split()[-1] for name in PROGRAMS} | {"diff", "blame", "backtrail"}
 
 
 def split_commands(command: str) -> list[list[str]]:
@@ -53,6 +63,8 @@ def split_commands(command: str) -> list[list[str]]:
 
 
 def _simple_commands(script: Script) -> Iterator[list[str]]:
+    from backtrail.formats.shell import words
+
     for stage in (stage for chain in script for pipeline in chain for stage in pipeline.stages):
         if not isinstance(stage, Command):
             yield from _simple_commands(stage.script)

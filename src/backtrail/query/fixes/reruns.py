@@ -5,6 +5,7 @@ import re
 from backtrail.formats.jobs import TASK_RUNNERS, Job
 
 _SELECTORS = ("-run", "-k", "-t", "--grep", "--filter", "--ignore", "--deselect", "--exclude", "-skip")
+_REHEARSALS = {"--collect-only", "--co", "--no-run", "--dry-run", "--list", "-list", "--listTests"}
 
 
 def repeats(again: Job, failed: Job, output: str) -> bool:
@@ -13,6 +14,8 @@ def repeats(again: Job, failed: Job, output: str) -> bool:
 
 
 def _reaches(again: Job, failed: Job, output: str) -> bool:
+    if _REHEARSALS.intersection(again.arguments).difference(failed.arguments):
+        return False
     before, now = _targets(failed), _targets(again)
     # The names of tests that passed are in the output too.
     complaints = "\n".join(

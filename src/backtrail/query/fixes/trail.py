@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
-from backtrail.fingerprints import errors_in
+from backtrail.fingerprints import errors_in, is_vague
 from backtrail.formats.jobs import Job
 from backtrail.formats.runs import Run, run_of
 from backtrail.model import CHANGES, TOOK_EFFECT, Tool, Touch
@@ -46,7 +46,8 @@ def fixes_from(turns: Turns, head: int, marks: set[str], asked: dict[str, str]) 
     for first in calls:
         if first.head != head:
             return
-        if met := [mark for mark in first.errors if mark in marks]:
+        met = [mark for mark in first.errors if mark in marks]
+        if met and (not all(map(is_vague, met)) or all(map(is_vague, marks))):
             trail = [first]
             ending = _follow(trail, calls, met)
             if found := _fix(turns, trail, ending, sorted(met, key=[*asked, *met].index)):
@@ -102,7 +103,7 @@ def _sole(call: Call) -> tuple[Job, ...]:
 
 
 def _answered(trail: list[Call], marks: list[str]) -> bool:
-    return any(edit.related for edit in _edits(trail[0], trail[1:], marks))
+    return _mends(trail[1:]) or any(edit.related for edit in _edits(trail[0], trail[1:], marks))
 
 
 def _fix(turns: Turns, trail: list[Call], ending: Ending, marks: list[str]) -> Fix | None:
@@ -124,7 +125,9 @@ def _fix(turns: Turns, trail: list[Call], ending: Ending, marks: list[str]) -> F
     made = next((at for at, call in enumerate(after) if _made(call, edits, commands)), len(after) - 1)
     said = [call.said for call in after[: made + 1] if call.said]
     about = next((text for text in reversed(said) if len(text) >= THIN), said[-1] if said else "")
-    destructive = [command for command in [*commands, rerun or ""] if is_destructive(command)]
+    # A job's text leaves out its here-document or loop, where the harm may be.
+    in_full = {job.text: call.tool.command for call in after for job in call.run.passed if not job.whole}
+    destructive = [each for each in [*commands, rerun or ""] if is_destructive(f"{each}\n{in_full.get(each, '')}")]
     return Fix(
         turns.cite(after[made].head),
         next(failure.errors[mark] for mark in marks if mark in failure.errors),
