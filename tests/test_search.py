@@ -1,3 +1,4 @@
+import importlib
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -206,3 +207,55 @@ def test_an_agent_can_search_over_mcp(home):
     reply = converse(lambda client: ask(client, "search", query="retries"))
     assert "feedc0de#0" in reply
     assert "It backs off." in reply
+
+
+def test_short_names_compounds_and_wide_letters_are_found(home):
+    sought = {
+        "lint": "The linter complains",
+        "config": "Load the configuration",
+        "serialization": "A serializer bug",
+        "web socket": "The websocket drops",
+        "encode": "Use base64Encode",
+        "getUser2": "Call getUser2 twice",
+        "キャンセル": "ｷｬﾝｾﾙ処理",
+        "api": "\uff21\uff30\uff29ゲートウェイ",
+    }
+    for text in [*sought.values(), "Open the folder"]:
+        Chat(home).ask(text).say("Done.").save()
+    hits = {query: home.ask("search", query)["hits"][0] for query in sought}
+    assert {query: hit["question"] for query, hit in hits.items() if not hit["loose"]} == sought
+    assert not home.ask("search", "fold")["hits"]
+
+
+def test_a_word_that_only_output_or_a_diff_holds_counts_with_the_others(home):
+    chat = Chat(home).ask("Check the zoo").shell("./census", "wombats: 3\nquokka count: 2")
+    chat.edit("zoo.py", "feed()", "frobnicate()").say("Done.").save()
+    Chat(home).ask("Check the zoo for combat").say("None.").save()
+    for query in ("zoo wombat", '"quokka count" zoo', "frobnicate"):
+        found = home.ask("search", query)
+        assert (found["hits"][0]["session"], found["missing"], found["spellings"]) == (chat.id, [], {})
+        assert not found["hits"][0]["loose"]
+    assert "frobnicate" in home.ask("search", "--role", "edit", "frobnicate")["hits"][0]["snippet"]
+    assert not home.ask("search", "--role", "edit", "wombats")["hits"]
+
+
+def test_only_a_role_reads_the_output_of_every_turn(home, monkeypatch):
+    monkeypatch.setattr(importlib.import_module("backtrail.query.search.matching"), "RECENT", 2)
+    Chat(home).ask("Count").shell("./census", "wombats: 3").ask("Feed").say("Fed.").ask("Close").say("Shut.").save()
+    assert "--role output" in home.run("search", "wombats").stdout
+    assert home.ask("search", "--role", "output", "wombats")["total"] == 1
+
+
+def test_an_old_turn_with_common_words_together_is_not_crowded_out(home):
+    old = Chat(home, start="2025-01-01T09:00:00").ask("Raise the rate limit").say("Raised.").save()
+    for number in range(25):
+        chat = Chat(home)
+        for turn in range(20):
+            chat.ask(f"Limit the cache and then log its hit rate, {number} {turn}").say("Done.")
+        chat.save()
+    assert home.ask("search", "rate limit")["hits"][0]["session"] == old.id
+
+
+def test_a_pattern_finds_letters_that_folding_changes(home):
+    Chat(home).ask("Größe ändern").say("Done.").save()
+    assert home.ask("search", "--re", r"Größe\sä\S+")["total"] == 1

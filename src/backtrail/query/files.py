@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from backtrail.paths import is_link
 from backtrail.query.filters import EVERYTHING, Filters
-from backtrail.query.search import EVERYWHERE
-from backtrail.query.search.matching import matching
+from backtrail.query.search.matching import EVERYWHERE, matching
 from backtrail.query.search.question import parse
 from backtrail.query.turns import Citation, Turns
 from backtrail.query.word_index import listed

@@ -54,9 +54,9 @@ def find(
     return Found(phrase, len(matches), len({match[1] for match in matches.values()}), "observed", hits)
 
 
-def containing(index: WordIndex, needle: str, places: str) -> dict[str, set[int]]:
-    """For each place, the turns whose text there holds a folded phrase."""
-    if (likely := _likely(index, needle, places)) is None:
+def containing(index: WordIndex, needle: str, places: str, turns: set[int] | None = None) -> dict[str, set[int]]:
+    """For each place, the turns whose text there holds a folded phrase: of all turns, or of these."""
+    if (likely := turns or _likely(index, needle, places)) is None:
         rows, among = f"folded WHERE folded.id BETWEEN ?1 AND ?1 + {ROWS_PER_PLACE - 1} AND", []
     else:
         rows, among = "json_each(?3) CROSS JOIN folded ON folded.id = value + ?1 WHERE", [listed(likely)]

@@ -7,18 +7,19 @@ from typing import NamedTuple
 from backtrail.errors import BacktrailError
 from backtrail.query.destructive import is_destructive
 from backtrail.query.filters import AGES, EVERYTHING, Filters
+from backtrail.query.search.forms import forms_of, stem
 from backtrail.query.turns import Citation, Turns
 
 FILLER = frozenset(
     """a an the this that these our my we i you it is are do does did how to of in on for with and or all can should
     what which run runs running execute use using command project repo code here again up suite locally""".split()  # noqa: SIM905
 )
-# Other words for the purposes that the index gives to commands, and for common tasks.
+# Other words for the purposes that the index gives to commands, and for common tasks, by their stems.
 SYNONYMS = {
-    "compile": "build", "linter": "lint", "fmt": "format", "formatter": "format", "dependency": "install",
-    "dep": "install", "type": "typecheck", "serve": "dev", "server": "dev", "start": "dev", "benchmark": "bench",
-    "migration": "migrate", "coverage": "cov", "publish": "release", "documentation": "docs", "open": "create",
+    "compil": "build", "dep": "install", "depend": "install", "dependenc": "install", "typ": "typecheck",
+    "serv": "dev", "server": "dev", "start": "dev", "benchmark": "bench", "publish": "release", "open": "create",
 }  # fmt: skip
+JOINED = {r"\btype[ -]check\w*": "typecheck", r"\bpull requests?": "pr", r"\bend.to.end\b": "e2e"}
 MOST_WORDS = 12
 CANDIDATES = 300
 FADING = 30 * AGES["d"]  # a command last used this long before the newest counts for half
@@ -56,14 +57,17 @@ class _Tally(NamedTuple):
 
 
 def how(db: sqlite3.Connection, task: str, *, limit: int = 5, filters: Filters = EVERYTHING) -> Ways:
-    joined = re.sub(r"\btype[ -]check\w*", "typecheck", re.sub(r"\bpull requests?", "pr", task.lower()))
+    joined = task.lower()
+    for pattern, word in JOINED.items():
+        joined = re.sub(pattern, word, joined)
     typed = list(dict.fromkeys(re.findall(r"[^\W_]+", joined)))
     if not typed:
         raise BacktrailError('name a tool or a task, as in `backtrail how "run the tests"`')
-    forms = {word: _forms(word) for word in ([word for word in typed if word not in FILLER] or typed)[:MOST_WORDS]}
+    telling = [word for word in typed if word not in FILLER] or typed
+    forms = {word: _forms(db, word) for word in telling[:MOST_WORDS]}
     condition, values = filters.sql()
     # A form holds only letters, digits and spaces, so it can stand in the statement.
-    held = " + ".join(f"({' OR '.join(f'instr({{0}}, {form!r})' for form in each)})" for each in forms.values())
+    held = " + ".join(f"({' OR '.join(f'instr({{0}}, {form!r}) > 0' for form in each)})" for each in forms.values())
     # A word in the name comes first: `git add tests/` is no way to run the tests.
     sql = f"""SELECT id, text, name, words, {held.format("name")} AS in_name, {held.format("words")} AS fit,
                      sum(passes) AS passed, sum(failures), count(*), max(CASE WHEN passes THEN at END) AS latest
@@ -83,11 +87,15 @@ def how(db: sqlite3.Connection, task: str, *, limit: int = 5, filters: Filters =
     return Ways(task, unmatched, len(best) > limit, hits)
 
 
-def _forms(word: str) -> list[str]:
+def _forms(db: sqlite3.Connection, word: str) -> list[str]:
     """What to look for in a spaced list of words."""
-    stem = re.sub(r"(?<=\w{3})(?:(?<=t)t?ing|ing|(?<!s)s)$", "", re.sub(r"ies$", "y", word))
-    other = f"{stem}e" if word.endswith("ing") else f"{stem}s"
-    return [f" {form} " for form in dict.fromkeys([stem, word, other, SYNONYMS.get(stem, stem)])]
+
+    def starting(start: str, _: int) -> set[str]:
+        sql = "SELECT group_concat(words, '') FROM command WHERE instr(words, ?)"
+        words = db.execute(sql, (f" {start}",)).fetchone()[0] or ""
+        return {each for each in set(words.split()) if each.startswith(start)}
+
+    return [f" {form} " for form in sorted({*forms_of(starting, word), SYNONYMS.get(stem(word), word)})]
 
 
 def _best(tallies: list[_Tally]) -> list[_Tally]:

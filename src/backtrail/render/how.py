@@ -2,15 +2,17 @@ from collections.abc import Iterator
 
 from backtrail.query.how import Ways
 from backtrail.render.fix import command_lines
-from backtrail.render.text import CYAN, DIM, Line, Page, count, spread, when
+from backtrail.render.text import BOLD, CYAN, DIM, Line, Page, clip, count, spread, when
 
 
 def how_lines(ways: Ways, page: Page, *, everywhere: bool = False) -> Iterator[Line]:
+    where = "" if everywhere else " in this project"
     if not ways.hits:
-        yield f'No command for "{ways.task}" has worked{"" if everywhere else " in this project"}.'
+        yield f'No command for "{clip(ways.task, page.width)}" has worked{where}.'
         wider = "" if everywhere or page.for_agent else ", --all for every project"
         yield [(DIM, f"Try the tool's name{wider}, or {page.next_step('find --in c WORD', 'find with in: c')}.")]
         return
+    yield [(BOLD, clip(ways.task, page.width - 45)), (DIM, f" · commands that worked{where}")]
     if ways.unmatched:
         yield [(DIM, f"No command that worked has all the words; the first lacks {', '.join(ways.unmatched)}.")]
     for way in ways.hits:
@@ -19,4 +21,4 @@ def how_lines(ways: Ways, page: Page, *, everywhere: bool = False) -> Iterator[L
         use = f"    {runs} in {count(way.sessions, 'session')}, last {when(way.latest, day_only=True)}"
         yield spread([(DIM, use)], (CYAN, way.citation.reference), page)
     if ways.more:
-        yield [(DIM, f"There are more; add a word{'' if page.for_agent else ', or raise --limit'}.")]
+        yield [(DIM, f"There are more; add a word, or raise {'limit' if page.for_agent else '--limit'}.")]

@@ -1,28 +1,34 @@
 """The form in which text is kept for substring search, and the rows that hold it."""
 
-from backtrail.model import CHANGES, TOOK_EFFECT, Turn
+from backtrail.model import CHANGES, TOOK_EFFECT, Touch, Turn
 
 PLACES = {"q": "question", "a": "answer", "m": "material", "t": "thinking", "c": "command", "e": "error", "f": "file"}
+UNINDEXED = "od"
 ROWS_PER_PLACE = 1 << 40
 TROUBLE = ("error", "fail", "fatal", "panic", "denied", "not found", "no such", "cannot ")
 
 
 def texts_in(turn: Turn, place: str) -> list[str]:
-    """The distinct texts that a turn has in one place. All of its output, "o", is kept only in the turn itself."""
+    """The distinct texts that a turn has in one place. Its output, "o", and diffs, "d", are in no index."""
     match place:
         case "q":
             texts = [turn.question, *(tool.objection for tool in turn.tools())]
         case "o":
             texts = [tool.output for tool in turn.tools()]
+        case "d":
+            texts = [touch.diff for touch in _changes(turn)]
         case "e":
             texts = [tool.output if tool.outcome == "failed" else _trouble(tool.output) for tool in turn.tools()]
         case "f":
-            touches = (touch for tool in turn.tools() for touch in tool.touches)
-            changed = (touch.path for touch in touches if touch.op in CHANGES and touch.outcome in TOOK_EFFECT)
-            texts = ["/".join(path.split("/")[-2:]) for path in changed]
+            texts = ["/".join(touch.path.split("/")[-2:]) for touch in _changes(turn)]
         case _:
             texts = turn.texts(PLACES[place])
     return list(dict.fromkeys(filter(None, texts)))
+
+
+def _changes(turn: Turn) -> list[Touch]:
+    touches = (touch for tool in turn.tools() for touch in tool.touches)
+    return [touch for touch in touches if touch.op in CHANGES and touch.outcome in TOOK_EFFECT]
 
 
 def _trouble(output: str) -> str:

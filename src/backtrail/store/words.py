@@ -6,7 +6,7 @@ from functools import cache
 from backtrail.store.folding import composed
 
 _ASCII_WORDS = bytes(code if code > 127 or chr(code).isalnum() else 32 for code in range(256)).lower()
-_CASES = bytes(ord("A" if 65 <= code <= 90 else "a" if 97 <= code <= 122 else " ") for code in range(256))
+_CASES = (b" " * 48 + b"0" * 10 + b" " * 7 + b"A" * 26 + b" " * 6 + b"a" * 26).ljust(256)
 _UNSPACED = (
     (0x0E00, 0x0EFF),  # Thai and Lao
     (0x3005, 0x30FF),  # kana
@@ -37,7 +37,8 @@ def vocabulary(text: str) -> tuple[int, set[str]]:
         distinct.difference_update(foreign)
         distinct.update(plain, *[word for word in plain if is_unspaced(word[0])])
     if identifiers := humped(text):
-        distinct.update(split_humps(" ".join(identifiers)).lower().split())
+        parts = split_humps(" ".join(identifiers)).lower().split()
+        distinct.update(parts, [part.rstrip("0123456789") or part for part in parts])
     return max(length, 0), distinct
 
 
@@ -45,7 +46,7 @@ def humped(text: str) -> set[str]:
     """The words that change case within, such as `parseURL` and `HTTPServer`."""
     data = text.encode(errors="replace")
     cases, found = data.translate(_CASES) + b" ", set()
-    for hump in (b"aA", b"AAaa"):
+    for hump in (b"aA", b"AAaa", b"0Aaa"):
         end = 0
         while (at := cases.find(hump, end)) >= 0:
             end = cases.find(b" ", at)
@@ -54,7 +55,7 @@ def humped(text: str) -> set[str]:
 
 
 def split_humps(text: str) -> str:
-    return re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", text)
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z]{2})", " ", text)
 
 
 @cache
@@ -67,6 +68,10 @@ def _cut(text: str) -> list[str]:
 
 
 def _spaced(run: str) -> list[str]:
+    if max(run) > "\uff00":  # Japanese also has wide Latin letters and narrow kana
+        import unicodedata
+
+        run = re.sub(r"[\uff01-\uff9f]+", lambda forms: unicodedata.normalize("NFKC", forms[0]), run)
     pieces, before = [], False
     for character, following in zip(run, run[1:] + " ", strict=True):
         if not (unspaced := is_unspaced(character)):

@@ -15,7 +15,7 @@ EXAMPLES = [
 ]
 OPTIONS = [
     Option("words", "a question, or some words", value="TEXT", many=True),
-    Option("--role", "only this kind of text", choices=("user", "assistant", "thinking", "command", "output")),
+    Option("--role", "only this kind of text", choices=("user", "assistant", "thinking", "command", "output", "edit")),
     Option("--re", "take the words as a regular expression (RE2, any case); newest first"),
     limit(),
     *FILTERS,

@@ -4,16 +4,15 @@ import sqlite3
 from typing import NamedTuple
 
 from backtrail.query.filters import EVERYTHING, Filters
-from backtrail.query.search.matching import Matches, matching
+from backtrail.query.search.matching import EVERYWHERE, Matches, matching
 from backtrail.query.search.passages import passage
 from backtrail.query.search.question import parse
 from backtrail.query.search.ranking import Ranked
 from backtrail.query.turns import Citation, Turns
 from backtrail.store.folding import PLACES, squeeze, texts_in
 
-ROLES = {"user": "qm", "assistant": "a", "thinking": "t", "command": "c", "output": "o"}
-EVERYWHERE = "".join(PLACES)
-NAMES = PLACES | {"e": "output", "o": "output"}
+ROLES = {"user": "qm", "assistant": "a", "thinking": "t", "command": "c", "output": "o", "edit": "d"}
+NAMES = PLACES | {"e": "output", "o": "output", "d": "edit"}
 ASIDE = 0.7  # of two texts that match alike, speech is shown
 
 
@@ -44,16 +43,13 @@ def search(
     limit: int = 10,
     filters: Filters = EVERYTHING,
 ) -> Results:
-    def look(places: str) -> Matches:
-        if not regex:
-            return matching(db, parse(query, now), places, limit, filters)
+    places = ROLES[role] if role else EVERYWHERE
+    if regex:
         from backtrail.query.search.pattern import matching_pattern
 
-        return matching_pattern(db, query, places, filters)
-
-    found = look(ROLES[role] if role else EVERYWHERE)
-    if not (found.total or role or regex) and (printed := look("o")).total:
-        found = printed
+        found = matching_pattern(db, query, places, filters)
+    else:
+        found = matching(db, parse(query, now), places, limit, filters)
     turns, perfect = Turns(db), found.spot(squeeze(query))[0]
     hits = [_result(turns, session[0], found, perfect) for session in found.sessions[:limit]]
     return Results(query, found.total, found.spellings, found.missing, hits)

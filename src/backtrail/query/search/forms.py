@@ -1,5 +1,7 @@
 """The forms of a word, in English and Russian, and its near spellings."""
 
+from collections.abc import Callable
+
 from backtrail.query.word_index import WordIndex
 
 STOP_WORDS = frozenset(
@@ -19,8 +21,12 @@ make made,mean meant,meet met,override overrode overridden,pay paid,person peopl
 say said,see saw seen,sell sold,send sent,show shown,speak spoke spoken,spend spent,stick stuck,take took taken,
 teach taught,tell told,think thought,throw threw thrown,try tries tried trying,use uses used using,win won,
 write wrote written"""
-_ENGLISH = ("ization", "isation", "ation", "ment", "ness", "ance", "ence", "ion", "ity", "ive", "ful", "ure", "ize",
-            "ise", "ate", "al", "ly", "er", "or")  # fmt: skip
+# What programmers shorten, or name after its job. A rule would also join `folder` to `fold` and `server` to `serve`.
+_KIN = """analysis analyses analyze,app application,arg argument,auth authentication,config configuration,cov coverage,
+db database,debug debugger,dep dependency,dir directory,doc documentation,env environment,format formatter fmt,
+k8s kubernetes,lint linter,log logger,param parameter,parse parser,postgres postgresql,repo repository,scan scanner"""
+_ENGLISH = ("ization", "isation", "izer", "iser", "ation", "ator", "ment", "ness", "ance", "ence", "ion", "ity",
+            "ive", "ful", "ure", "ize", "ise", "ate", "al", "ly", "er", "or")  # fmt: skip
 _RUSSIAN = """иями ями ами ией ого его ому ему ыми ими ать ять ить еть али или ала ила ает ует ают ах ях ам ям ов ев ом
 ем ой ей ый ий ая яя ое ее ые ие ую юю ых их ым им ия ии ию ал ил ет ит ут ют ат ят а я о е ы и у ю ь й"""
 LONGEST_ENDING = 9
@@ -51,17 +57,25 @@ def start_of(word: str) -> str:
     return stem(word).removesuffix("e") or word
 
 
-def forms_of(index: WordIndex, word: str) -> set[str]:
-    """The words in use that are forms of this one."""
+def forms_of(starting: Callable[[str, int], set[str]], word: str) -> set[str]:
+    """The forms of a word. `starting` gives the words in use that start so, up to a length."""
     family = next((group for group in _IRREGULAR.split(",") if word in group and word in group.split()), word).split()
     root = stem(family[0])
-    if len(root) < 3 or not root.isalpha():
-        return {word, *family}
-    if len(family) == 1:
-        near = (group.split() for group in _IRREGULAR.split(",") if root in group)
-        family = next((group for group in near if stem(group[0]) == root), family)
-    used = index.starting(start_of(family[0]), len(root) + LONGEST_ENDING)
-    return {word, *family, *(each for each in used if stem(each) == root and each not in STOP_WORDS)}
+    if len(family) == 1 and len(root) > 2:
+        family = _group(_IRREGULAR, root, 1) or family
+    forms = {word, *family}
+    for each in dict.fromkeys([family[0], *_group(_KIN, root, 3)]):
+        forms.add(each)
+        if len(root := stem(each)) > 2 and root.isalpha():
+            used = starting(start_of(each), len(root) + LONGEST_ENDING)
+            forms.update(form for form in used if stem(form) == root and form not in STOP_WORDS)
+    return forms
+
+
+def _group(groups: str, root: str, leading: int) -> list[str]:
+    """The group in which one of the leading words has this stem."""
+    near = (group.split() for group in groups.split(",") if root in group)
+    return next((group for group in near if root in map(stem, group[:leading])), [])
 
 
 def respelled(index: WordIndex, word: str) -> str | None:

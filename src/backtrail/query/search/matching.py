@@ -6,14 +6,17 @@ from typing import NamedTuple
 
 from backtrail.query.filters import EVERYTHING, Filters
 from backtrail.query.find import containing
-from backtrail.query.search.forms import start_of
 from backtrail.query.search.passages import densest
 from backtrail.query.search.question import Question
 from backtrail.query.search.ranking import Ranked, Ranker
 from backtrail.query.search.terms import terms_of
+from backtrail.query.search.unindexed import PassingIndex, Test
 from backtrail.query.word_index import WordIndex, id_set, listed
+from backtrail.store.folding import PLACES, UNINDEXED
 from backtrail.store.words import is_unspaced, words_of
 
+EVERYWHERE = "".join(PLACES)
+RECENT = 1000  # turns
 NOTES = "SELECT turn AS id FROM session CROSS JOIN place ON place.session = session.id WHERE kind = 'note'"
 
 
@@ -27,14 +30,13 @@ class Matches(NamedTuple):
 
 
 def matching(db: sqlite3.Connection, question: Question, places: str, limit: int, filters: Filters) -> Matches:
-    index, containing_phrase = _source(db, question, places, filters)
+    source = _Source(db, question, places, filters)
+    index, holders = source.index, {phrase: source.containing(phrase) for phrase in question.phrases}
     population, usual = db.execute("SELECT count(*), max(coalesce(avg(words), 1), 1) FROM wordiness").fetchone()
-    terms = terms_of(index, question, places, max(population, 1))
+    terms = terms_of(index, question, places, max(population, 1), source.recent if source.widens else None)
     needed = [term.turns for term in terms if term.needed]
     scope = scope_of(db, filters, places)
-    exact = None
-    for phrase in question.phrases:
-        exact = containing_phrase(phrase) & exact if exact is not None else containing_phrase(phrase)
+    exact = set.intersection(*holders.values()) if holders else None
     if exact and scope is not None:
         exact &= scope
     turns = exact or set[int]().union(*needed)
@@ -54,9 +56,10 @@ def matching(db: sqlite3.Connection, question: Question, places: str, limit: int
     weights = {form: (term.word, term.weight) for term in terms for form in term.forms}
     spellings = {term.word: term.read_as for term in terms if term.read_as}
     absent = [term.word for term in terms if term.needed and not (term.turns or is_unspaced(term.word[0]))]
-    missing = question.phrases if unquoted else absent
+    missing = [phrase for phrase, held in holders.items() if not held] or absent
     literals = question.phrases or question.literals
-    return Matches(sessions, total, places, lambda text: _spot(text, weights, literals), spellings, missing)
+    shown = places + UNINDEXED * source.widened
+    return Matches(sessions, total, shown, lambda text: _spot(text, weights, literals), spellings, missing)
 
 
 def scope_of(db: sqlite3.Connection, filters: Filters, places: str) -> set[int] | None:
@@ -68,16 +71,23 @@ def scope_of(db: sqlite3.Connection, filters: Filters, places: str) -> set[int] 
     return id_set(db, f"SELECT turn AS id FROM place WHERE {condition}{' AND head = turn' * own}", values)
 
 
-def _source(
-    db: sqlite3.Connection, question: Question, places: str, filters: Filters
-) -> tuple[WordIndex, Callable[[str], set[int]]]:
-    if places != "o":
-        index = WordIndex(db)
-        return index, lambda phrase: set[int]().union(*containing(index, phrase, places).values())
-    from backtrail.query.search.output import OutputIndex
+class _Source:
+    """Where a query looks. What the index lacks is sought in the output and the diffs of the newest turns."""
 
-    output = OutputIndex(db, filters, {start_of(word) for word in question.words})
-    return output, lambda phrase: {turn for turn, text in output.folded.items() if phrase in text}
+    def __init__(self, db: sqlite3.Connection, question: Question, places: str, filters: Filters) -> None:
+        self.db, self.filters, self.places = db, filters, places
+        self.widens, self.widened = places == EVERYWHERE, False
+        self.index = PassingIndex(db, filters, places, question.words, all) if places in UNINDEXED else WordIndex(db)
+
+    def recent(self, words: list[str], test: Test = any) -> PassingIndex:
+        self.widened = True
+        return PassingIndex(self.db, self.filters, UNINDEXED, words, test, RECENT)
+
+    def containing(self, phrase: str) -> set[int]:
+        if isinstance(self.index, PassingIndex):
+            return self.index.containing(phrase)
+        turns = set[int]().union(*containing(self.index, phrase, self.places).values())
+        return self.recent(words_of(phrase), all).containing(phrase) if self.widens and not turns else turns
 
 
 def _spot(text: str, weights: dict[str, tuple[str, float]], literals: list[str]) -> tuple[float, int]:

@@ -8,17 +8,19 @@ import re2
 from backtrail.errors import BacktrailError
 from backtrail.query.filters import Filters
 from backtrail.query.search.matching import NOTES, Matches, scope_of
-from backtrail.query.search.output import outputs
 from backtrail.query.search.ranking import Ranked
 from backtrail.query.search.shortlist import most_promising
+from backtrail.query.search.unindexed import stored_texts
 from backtrail.query.word_index import id_set
-from backtrail.store.folding import ROWS_PER_PLACE, first_row, fold
+from backtrail.store.folding import ROWS_PER_PLACE, UNINDEXED, composed, first_row, fold
 
 
 def matching_pattern(db: sqlite3.Connection, typed: str, places: str, filters: Filters) -> Matches:
     """Notes, and then the newest sessions."""
     if not typed:
         raise BacktrailError("the pattern is empty; give a regular expression")
+    # The text is folded, which turns ß into ss. ASCII keeps its case, since \\D is not \\d.
+    typed = "".join(each if each.isascii() else each.casefold() for each in composed(typed))
     options = re2.Options()
     options.case_sensitive, options.log_errors, options.never_capture = False, False, True
     try:
@@ -43,7 +45,7 @@ def matching_pattern(db: sqlite3.Connection, typed: str, places: str, filters: F
 
 
 def _texts(db: sqlite3.Connection, place: str, filters: Filters) -> Iterable[tuple[int, bytes]]:
-    if place == "o":
-        return ((turn, "\n".join(map(fold, texts)).encode()) for turn, texts in outputs(db, filters))
+    if place in UNINDEXED:
+        return ((turn, "\n".join(map(fold, texts)).encode()) for turn, texts in stored_texts(db, filters, place))
     sql = f"SELECT id - ?1, text FROM folded WHERE id BETWEEN ?1 AND ?1 + {ROWS_PER_PLACE - 1}"
     return db.execute(sql, (first_row(place),))

@@ -1,5 +1,6 @@
 """From what was typed to the terms to look for. Nothing in it is an operator but a pair of double quotes."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 from backtrail.errors import BacktrailError
@@ -11,6 +12,7 @@ from backtrail.store.words import humped, split_humps, words_of
 LONGEST = 10_000
 MOST_WORDS = 48
 PUNCTUATION = "\"'`.,;:!?()[]“”‘’«»。，？！、"
+_NO_ENDINGS = STOP_WORDS - {"in", "out", "over", "up"}
 
 
 class Question(NamedTuple):
@@ -29,6 +31,9 @@ def parse(typed: str, now: int) -> Question:
         raise BacktrailError(f"the query is longer than {LONGEST:,} characters; give its most telling part")
     wholes = {each.lower(): split_humps(each).lower().split() for each in sorted(humped(typed))[:MOST_WORDS]}
     every = words_of(fold(split_humps(typed)) if wholes else folded)
+    # `web socket` and `time out` are also written as one word.
+    pairs = (pair for pair in pairwise(every[:MOST_WORDS]) if pair[0] not in STOP_WORDS and pair[1] not in _NO_ENDINGS)
+    wholes |= {"".join(pair): [*pair] for pair in pairs if all(word.isascii() and word.isalpha() for word in pair)}
     period, dating = named_period(every, now)
     telling = [word for word in every if word not in STOP_WORDS]
     words = [word for word in telling if word not in dating] or telling or every

@@ -5,13 +5,14 @@ from itertools import compress, count, pairwise
 from operator import add
 from typing import NamedTuple
 
+from backtrail.query.find import containing
 from backtrail.query.search.question import Question
 from backtrail.query.search.shortlist import Clue, Place, most_promising, places_in
 from backtrail.query.search.terms import Term
 from backtrail.query.word_index import WordIndex, id_set
 from backtrail.store.words import words_of
 
-PLACE_WEIGHTS = {"q": 1.0, "a": 0.7, "m": 0.4, "t": 0.3, "c": 0.4, "e": 0.4, "f": 0.7, "o": 1.0}
+PLACE_WEIGHTS = {"q": 1.0, "a": 0.7, "m": 0.4, "t": 0.3, "c": 0.4, "e": 0.4, "f": 0.7, "o": 1.0, "d": 1.0}
 SATURATION, LENGTH_EFFECT = 1.2, 0.5
 SESSION, WINDOW, TURN = 0.5, 0.85, 0.15
 ADJACENT = 1.0
@@ -21,6 +22,7 @@ IN_QUESTION = 0.3
 UNREAD = 0.5  # the count of a word that the index vouches for, in a turn that was not read
 DAY = 86_400_000
 SHORTLIST, SESSIONS, READ = 400, 20, 60
+MOST_PAIRS = 2
 ENOUGH = 0.6  # the share of a question's weight that a turn must hold to be more than loosely related
 
 
@@ -70,9 +72,26 @@ class Ranker:
         clues = [(term.weight, term.turns) for term in self.terms]
         if crowded and "q" in self.places:
             clues += [(IN_QUESTION * term.weight, self.index.holding(term.forms, "q")) for term in self.terms]
+        if crowded:
+            clues += self._together()
         if period := self.question.period:
             dated = "SELECT turn AS id FROM place WHERE at >= ? AND at < ?"
             clues.append((self.whole / 2, id_set(self.index.db, dated, (period[0] - DAY, period[1] + 3 * DAY))))
+        return clues
+
+    def _together(self) -> list[Clue]:
+        """Where common words stand together in speech, or newer turns that hold them apart would fill the shortlist."""
+        spoken = "".join(place for place in self.places if place in "qa")
+        pairs = [
+            (self.terms[self.term_of[a]], self.terms[self.term_of[b]], f"{a} {b}")
+            for a, b in dict.fromkeys(pairwise(self.question.words))
+            if spoken and (self.term_of.get(a), self.term_of.get(b)) in self.pairs
+        ]
+        clues = []
+        for first, second, phrase in sorted(pairs, key=lambda pair: -pair[0].weight - pair[1].weight)[:MOST_PAIRS]:
+            if len(both := first.turns & second.turns) > READ:
+                found = containing(self.index, phrase, spoken, both).values()
+                clues.append((ADJACENT * (first.weight + second.weight) / 2, set[int]().union(*found)))
         return clues
 
     def _read(self, turns: set[int]) -> None:

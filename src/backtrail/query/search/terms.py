@@ -1,5 +1,6 @@
 """Each word of a question with its forms, the turns that hold it, and how much it tells."""
 
+from collections.abc import Callable
 from math import log
 from typing import NamedTuple
 
@@ -22,29 +23,42 @@ class Term(NamedTuple):
     read_as: str | None = None  # the spelling that stood in for it
 
 
-def terms_of(index: WordIndex, question: Question, places: str, population: int) -> list[Term]:
+def terms_of(
+    index: WordIndex,
+    question: Question,
+    places: str,
+    population: int,
+    elsewhere: Callable[[list[str]], WordIndex] | None,
+) -> list[Term]:
+    """`elsewhere` gives another index, for the words that this one lacks."""
+
     def term(word: str, forms: set[str], turns: set[int], share: float = 1, *, needed: bool = True) -> Term:
         holding = max(len(turns), 1)
         return Term(word, forms, turns, share * log(1 + (population - holding + 0.5) / (holding + 0.5)), needed)
 
+    def look_up(word: str, index: WordIndex) -> tuple[set[str], set[int]]:
+        forms = {word} if is_unspaced(word[0]) else forms_of(index.starting, word)
+        return forms, index.holding(forms, places)
+
     wholes = {whole: index.holding([whole], places) for whole in question.wholes}
     terms = [term(whole, {whole}, turns, needed=False) for whole, turns in wholes.items() if turns]
+    found: dict[str, tuple[set[str], set[int]]] = {}
+    for word in question.words:
+        if not any(word in forms for forms, _ in found.values()) and not wholes.get(word):
+            _, turns = found[word] = look_up(word, index)
+            # `GitHub` is also written `github`.
+            turns.update(*(wholes[whole] for whole, parts in question.wholes.items() if word in parts))
+    if elsewhere and (absent := [word for word, (_, turns) in found.items() if not turns]):
+        other = elsewhere(absent)
+        found |= {word: look_up(word, other) for word in absent}
     guesses = 0
-    for word in dict.fromkeys(question.words):
-        if any(word in each.forms for each in terms):
-            continue
-        unspaced = is_unspaced(word[0])
-        forms = {word} if unspaced else forms_of(index, word)
-        turns = index.holding(forms, places)
-        # `GitHub` is also written `github`.
-        turns.update(*(wholes[whole] for whole, parts in question.wholes.items() if word in parts))
+    for word, (forms, turns) in found.items():
         if not turns and guesses < MOST_RESPELLED and (guess := respelled(index, word)):
             guesses += 1
-            forms = forms_of(index, guess)
-            if turns := index.holding(forms, places):
-                terms.append(term(word, forms, turns, RESPELLED)._replace(read_as=guess))
+            if (instead := look_up(guess, index))[1]:
+                terms.append(term(word, *instead, RESPELLED)._replace(read_as=guess))
                 continue
         # A pair of characters that is found nowhere most often spans two words.
-        terms.append(term(word, forms, turns, HINT if unspaced and not turns else 1))
+        terms.append(term(word, forms, turns, HINT if is_unspaced(word[0]) and not turns else 1))
     hints = dict.fromkeys(question.hints)
     return terms + [term(word, {word}, index.holding([word], places), HINT, needed=False) for word in hints]
