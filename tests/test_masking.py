@@ -1,9 +1,7 @@
 import base64
 import json
 import random
-import sqlite3
 import textwrap
-from contextlib import closing
 
 import pytest
 import zstandard
@@ -13,6 +11,7 @@ from hypothesis import strategies as st
 from backtrail.masking.mask import kinds_in, mask, mask_all
 from support.chat import Chat
 from support.secrets import fill, samples, traces
+from support.store import contents, sql
 
 TOKEN = fill("ghp_{36}").text
 
@@ -280,21 +279,6 @@ def test_any_text_keeps_its_lines_and_is_masked_once_whatever_its_neighbours(tex
     assert [text.encode().count(b"\n") for text in masked] == [text.count("\n") for text in texts]
 
 
-def all_that_is_stored(folder):
-    """The bytes of every file, and the contents of every compressed value."""
-    files = [path.read_bytes() for path in folder.rglob("*") if path.is_file()]
-    unpacked = []
-    for path in folder.rglob("*"):
-        if path.is_file() and path.read_bytes().startswith(b"SQLite format"):
-            with closing(sqlite3.connect(path)) as db:
-                for (table,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
-                    values = (value for row in db.execute(f'SELECT * FROM "{table}"') for value in row)
-                    packed = (x for x in values if isinstance(x, bytes) and x.startswith(zstandard.FRAME_HEADER))
-                    unpacked += map(zstandard.decompress, packed)
-    assert unpacked
-    return b"\n".join(files + unpacked).decode(errors="replace")
-
-
 def test_no_kind_of_secret_in_any_field_reaches_the_store_or_an_answer(home):
     drawn = samples()
     text = "\n".join(sample.text for sample in drawn)
@@ -311,7 +295,11 @@ def test_no_kind_of_secret_in_any_field_reaches_the_store_or_an_answer(home):
     assert events.exit_code == 0
     assert recalled["question"].startswith("rotate these")
     assert kinds_in(recalled["question"]) == sorted({sample.kind for sample in drawn})
-    for place in (json.dumps(recalled), events.stdout, all_that_is_stored(home.store)):
+    # A long body is spread over pages, where a search of the bytes cannot expand it.
+    bodies = [zstandard.decompress(body) for (body,) in sql(home, "SELECT body FROM turn")]
+    stored = b"".join([*contents(home).values(), *bodies]).decode(errors="replace")
+    assert '["rotate these' in stored
+    for place in (json.dumps(recalled), events.stdout, stored):
         secrets = [secret.lower() for sample in [*drawn, fill(f"«{TOKEN}»")] for secret in sample.secrets]
         folded = place.lower()  # as the search indexes keep their words
         assert [secret for secret in secrets if secret[-12:] in folded] == []

@@ -381,3 +381,10 @@ def test_a_wrong_call_says_why_and_writes_nothing(home, call, words):
     assert ran.exit_code == 2
     assert words in ran.stderr
     assert not list(home.project.iterdir())
+
+
+def test_a_folder_without_exports_is_named(home):
+    ran = home.run("sync", "import", home.project)
+
+    assert ran.exit_code == 0
+    assert "holds no export" in ran.stderr

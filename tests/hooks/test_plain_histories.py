@@ -123,3 +123,21 @@ def test_without_git_a_conversation_keeps_its_project_after_cd(home, plain):
     home.run("index")
 
     assert FACT in Listener(home, own.id, cwd=str(home.project / "docs")).read("src/net.py")
+
+
+def test_a_stop_hooks_words_are_no_objection(home, plain):
+    own = plain.agent("Tune the client").edit("src/net.py", "x = 1", "x = 2")
+    own.ask("Stop hook says the tests must be run").say("Ran them.").ask("Stop, leave the parser alone").save()
+    home.run("index")
+
+    said = Listener(home, own.id).start("compact")
+    assert "leave the parser" in said
+    assert "Stop hook" not in said
+
+
+@pytest.mark.parametrize("command", ["install --auto", "doctor", "log"])
+@pytest.mark.usefixtures("raised")
+def test_a_first_run_fits_a_narrow_terminal(home, agent, command):
+    agent.edit("src/net.py", "TIMEOUT = 30", "TIMEOUT = 5")
+
+    assert 0 < max(map(len, home.run(*command.split()).stdout.splitlines())) <= 80

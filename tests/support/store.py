@@ -4,6 +4,7 @@ import contextlib
 import json
 import random
 import sqlite3
+from pathlib import Path
 
 import zstandard
 
@@ -24,18 +25,21 @@ def sql(home, statement, *values, name="archive.db"):
         return db.execute(statement, values).fetchall()
 
 
-def files_holding(home, word):
-    """The store's files that hold a word in any case, plainly or in a zstd frame. FTS5 may drop a word's start."""
-    found = []
-    for path in home.store.rglob("*"):
-        data = path.read_bytes() if path.is_file() else b""
-        texts = [data]
+def contents(home):
+    """The bytes of each of the store's files, followed by those of the zstd frames in it."""
+    found = {}
+    for path in filter(Path.is_file, home.store.rglob("*")):
+        texts = [data := path.read_bytes()]
         for frame in data.split(ZSTD_MAGIC)[1:]:
             with contextlib.suppress(zstandard.ZstdError):
                 texts.append(zstandard.ZstdDecompressor().decompressobj().decompress(ZSTD_MAGIC + frame))
-        if any(word[2:].lower().encode() in text.lower() for text in texts):
-            found.append(path.name)
+        found[path] = b"\n".join(texts)
     return found
+
+
+def files_holding(home, word):
+    """The store's files that hold a word in any case. FTS5 may drop a word's start."""
+    return [path.name for path, data in contents(home).items() if word[2:].lower().encode() in data.lower()]
 
 
 def garble(home, start, length=PAGE):

@@ -15,7 +15,7 @@ from backtrail.store.damage import may_be_damage
 from backtrail.store.database import format_of, private_file
 from backtrail.store.versions import durable_columns
 
-MASKED_COLUMNS = ("title", "cwd", "remote", "text")  # in any durable table
+MASKED_COLUMNS = ("title", "cwd", "folder", "remote", "text")  # in any durable table
 
 
 def remask(db: sqlite3.Connection, folder: str) -> None:

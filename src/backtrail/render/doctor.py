@@ -30,7 +30,9 @@ def sources_lines(report: Report, page: Page, *, every: bool = False, troubles: 
         yield "No agent's logs were found. BACKTRAIL_<ID>_ROOT says where an agent's are."
     if absent := [store.id for store in report.stores if store not in shown]:
         yield ""
-        yield from ([(DIM, line)] for line in wrap(f"Not found: {', '.join(absent)}.", page.width, len(absent)))
+        # A check-up is about what is here; `sources` names the rest.
+        named = count(len(absent), "other agent" if shown else "agent") if troubles else ", ".join(absent)
+        yield from ([(DIM, line)] for line in wrap(f"Not found: {named}.", page.width, len(absent)))
         yield [(DIM, "`backtrail sources --all` shows where each was looked for.")]
     if report.excluded:
         yield f"Excluded: {', '.join(map(page.path, report.excluded))}"
@@ -40,7 +42,7 @@ def sources_lines(report: Report, page: Page, *, every: bool = False, troubles: 
 
 def doctor_lines(report: Report, page: Page) -> Iterator[Line]:
     yield from sources_lines(report, page, troubles=True)
-    if not any(store.problems for store in report.stores):
+    if any(store.files for store in report.stores) and not any(store.problems for store in report.stores):
         yield [(GREEN, "Every log that was found could be read.")]
     if report.deep:
         yield from _proof_lines(report.deep)
@@ -51,10 +53,11 @@ def doctor_lines(report: Report, page: Page) -> Iterator[Line]:
 def _wiring_lines(checks: list[Check], page: Page) -> Iterator[Line]:
     if not checks:
         yield "No agent is connected; `backtrail install --auto` connects those that are found."
+    width = max((len(check.name) for check in checks), default=0)
     for name in dict.fromkeys(check.name for check in checks):
         own = [check for check in checks if check.name == name]
-        working = dict.fromkeys(f"{check.feature} {check.detail}" for check in own if check.ok)
-        yield [(BOLD, f"{name}  "), (GREEN, ", ".join(working))]
+        working = sorted({f"{check.feature} {check.detail}" for check in own if check.ok})
+        yield [(BOLD, f"{name:<{width}}  "), (GREEN, ", ".join(working))]
         for check in own:
             if not check.ok:
                 yield from labelled(f"{check.feature}:", f"{page.path(check.path)}: {check.detail}", page, 4, RED)

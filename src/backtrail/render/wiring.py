@@ -30,7 +30,7 @@ def change_lines(report: Report, page: Page) -> Iterator[Line]:
 
 def install_lines(report: Report, page: Page) -> Iterator[Line]:
     if not (report.wiring or report.advice):
-        yield "No agent was found. `backtrail install ID` connects one that has not been run yet."
+        yield "No agent was found. `backtrail install ID` connects one that has not run yet."
     yield from change_lines(report, page)
 
 
@@ -44,7 +44,7 @@ def first_answer_lines(status: Status, found: Why | None, page: Page) -> Iterato
         yield from ("", [(BOLD, f"$ backtrail why {quoted(page.path(found.query))}")])
         yield from why_lines(found, page)
     else:
-        yield "No agent has changed a file yet. `backtrail --demo` shows what an answer looks like."
+        yield "No agent has changed a file yet. `backtrail --demo` shows a sample answer."
 
 
 def _rows(report: Report, page: Page) -> Iterator[Line]:
@@ -60,7 +60,7 @@ def _remark(row: Outcome, page: Page) -> str | None:
     if row.action == "restored":
         return "the entry that was there before is back"
     if row.action != "kept":
-        return row.problem
+        return row.problem and row.problem.removeprefix(f"{row.path}: ")
     users = dict.fromkeys(
         f"the user-wide install for {user.removeprefix('user:')}" if user.startswith("user:") else page.path(user)
         for user in row.used_by

@@ -21,7 +21,7 @@ def export_to(db: sqlite3.Connection, machine: Machine, folder: str, *, project:
         raise BacktrailError(f"{folder} is not a folder; give one to export to")
     os.makedirs(folder, mode=0o700, exist_ok=True)
     there = set[int]()
-    for parcel in _read(folder, _names(folder), lambda _: None):
+    for parcel in _read(folder, exports_in(folder), lambda _: None):
         with suppress(BadParcelError):  # what a damaged file held is exported again
             there.update(header_of(parcel).digests)
     with closing(packer.parcels(there)) as parcels:
@@ -36,7 +36,7 @@ def import_from(
     if not os.path.isdir(folder):
         raise BacktrailError(f"{folder} is not a folder; give one that `backtrail sync export` wrote to")
     importer = Importer(db, machine, full=full)
-    names = [name for name in _names(folder) if not importer.has_taken(name)]
+    names = [name for name in exports_in(folder) if not importer.has_taken(name)]
     parcels = _read(folder, names, importer.skipped.append)
     importer.take(
         _reported(parcels, _size(folder, names), progress) if progress and len(names) >= WORTH_PARALLEL else parcels
@@ -44,7 +44,7 @@ def import_from(
     return importer.report()
 
 
-def _names(folder: str) -> list[str]:
+def exports_in(folder: str) -> list[str]:
     """Oldest first. Other files, such as a sync tool's unfinished copies, are not ours."""
     return sorted(filter(NAME.fullmatch, os.listdir(folder)))
 

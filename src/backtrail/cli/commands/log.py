@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from backtrail.cli.app import App
 from backtrail.cli.options import JSON, Args, Option, limit
 from backtrail.render.frame import NOTICE
-from backtrail.render.text import BOLD, CYAN, DIM, MAGENTA, YELLOW, Line, Page, count, spread, when
+from backtrail.render.text import BOLD, CYAN, DIM, MAGENTA, YELLOW, Line, Page, count, spread, when, wrap
 
 if TYPE_CHECKING:
     from backtrail.hooks.journal import Injections
@@ -24,7 +24,8 @@ def run(args: Args, app: App) -> None:
 
 def _lines(found: "Injections", page: Page) -> Iterator[Line]:
     if not found.total:
-        yield "No hook has said anything. `backtrail install --auto` adds them, and `backtrail doctor` checks them."
+        yield "No hook has said anything."
+        yield "`backtrail install --auto` adds them, and `backtrail doctor` checks them."
         return
     yield [(DIM, f"Hooks spoke {count(found.total, 'time')}.")]
     for each in found.hits:
@@ -32,4 +33,7 @@ def _lines(found: "Injections", page: Page) -> Iterator[Line]:
         yield ""
         left = [(YELLOW, when(each.at)), (MAGENTA, f"  {listener}"), (BOLD, f"  {each.event}")]
         yield spread([*left, (DIM, f"  {page.path(each.cwd)}")], (CYAN, each.session[:13]), page)
-        yield from (f"  {line}" for line in each.text.split("\n")[1:-2] if line != NOTICE)
+        for line in each.text.split("\n")[1:-2]:
+            indent = "    " if line.startswith(" ") else "  "
+            parts = wrap(line, page.width - len(indent) - 2, len(line)) if line != NOTICE else []
+            yield from (indent + "  " * bool(number) + part for number, part in enumerate(parts))

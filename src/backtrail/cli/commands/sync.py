@@ -45,6 +45,8 @@ def run(args: Args, app: App) -> None:
         with ProgressBar() as bar:
             imported = folder.import_from(db, machine, machine.path(args.place), full=args.full, progress=bar.update)
         app.answer(imported, imported_lines)
+        if not folder.exports_in(machine.path(args.place)):
+            app.notice(f"backtrail: {args.place} holds no export; `backtrail sync export` writes one")
     elif args.action == "ssh":
         remote = ssh.Remote(args.place, args.remote_command or "backtrail", _words(args.ssh) or ["ssh"])
         request = ssh.Request(args.push or not args.pull, args.pull or not args.push, args.full)

@@ -31,7 +31,8 @@ _DIRECTS = (
     r"|\b(?:let'?s (?:use|keep|go with|stick|not|drop)|instead|rather than|i(?:'d)? (?:prefer|rather))\b"
 )
 _OBJECTS = (
-    r"(?i)(?:(?:no|nope|nah|wait|stop)\b[,.! -]|(?:please )?(?:don'?t|do not|revert|undo)\b|that'?s (?:not|wrong))"
+    r"(?i)(?:(?:no|nope|nah|wait|stop(?! hook))\b[,.! -]"
+    r"|(?:please )?(?:don'?t|do not|revert|undo)\b|that'?s (?:not|wrong))"
 )
 _CHOSE = (
     r"(?i)\b(?:(?:I|we) (?:chose|decided|opted|went with|kept)|decided to|deliberately|the root cause (?:is|was))\b"
