@@ -141,3 +141,12 @@ def test_a_first_run_fits_a_narrow_terminal(home, agent, command):
     agent.edit("src/net.py", "TIMEOUT = 30", "TIMEOUT = 5")
 
     assert 0 < max(map(len, home.run(*command.split()).stdout.splitlines())) <= 80
+
+
+@pytest.mark.usefixtures("raised")
+def test_the_log_takes_the_usual_filters(home, agent):
+    agent.read("src/net.py")
+    kept = [("--agent", "claude"), ("--project", home.project), ("--project", "shop"), ("--since", "1h")]
+    dropped = [("--agent", "codex"), ("--project", "other"), ("--until", "1h")]
+
+    assert [home.ask("log", *flag)["total"] for flag in kept + dropped] == [1] * len(kept) + [0] * len(dropped)

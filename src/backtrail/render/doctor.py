@@ -89,9 +89,7 @@ def _trouble_lines(troubles: list[Trouble], page: Page) -> Iterator[Line]:
 
 def _proof_lines(proof: Proof) -> Iterator[Line]:
     if proof.ok:
-        yield [
-            (GREEN, f"The archive holds all {count(proof.turns, 'turn')} of {count(proof.logs, 'log')}, and is sound.")
-        ]
+        yield [(GREEN, f"The archive holds every turn of {count(proof.logs, 'log')}, and is sound.")]
     else:
         yield [(RED, "The archive does not agree with the logs:")]
         yield from (f"  {fault}" for fault in proof.faults)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from backtrail.cli.app import App
-from backtrail.cli.options import JSON, Args, Option, limit
+from backtrail.cli.options import FILTERS, JSON, Args, Option, limit
 from backtrail.render.frame import NOTICE
 from backtrail.render.text import BOLD, CYAN, DIM, MAGENTA, YELLOW, Line, Page, count, spread, when, wrap
 
@@ -13,18 +13,18 @@ if TYPE_CHECKING:
 
 GROUP = ("agents", 7)
 EXAMPLES = ["log", "log --session 3f2a9c1e --json"]
-OPTIONS = [Option("--session", "only what this session was told", value="ID", default=""), limit(), JSON]
+OPTIONS = [Option("--session", "only what this session was told", value="ID", default=""), limit(), *FILTERS, JSON]
 
 
 def run(args: Args, app: App) -> None:
     from backtrail.hooks.journal import injections
 
-    app.answer(injections(app.machine.store, session=args.session, limit=args.limit), _lines)
+    app.answer(injections(app.machine.store, app.filters, session=args.session, limit=args.limit), _lines)
 
 
 def _lines(found: "Injections", page: Page) -> Iterator[Line]:
     if not found.total:
-        yield "No hook has said anything."
+        yield "No hook has said anything that matches."
         yield "`backtrail install --auto` adds them, and `backtrail doctor` checks them."
         return
     yield [(DIM, f"Hooks spoke {count(found.total, 'time')}.")]
