@@ -101,3 +101,11 @@ def test_a_damaged_record_does_not_cost_the_turns_around_it(home, seed):
         path.write_bytes(b"\n".join([*records, b""]))
     found = questions()
     assert [pair for pair in clean if not any(pair[0] == agent and pair[1] in text for agent, text in found)] == []
+
+
+def test_an_odd_entry_among_a_documents_messages_costs_no_turn(home):
+    _, documents = lay_out_all(home)
+    clean = {(agent, turn.question) for (agent, _, _), turn in answers(home).items()}
+    for path, data in documents.items():
+        path.write_bytes(re.sub(rb'("(?:messages|history|requests)":\s*\[)(?=\s*\{)', rb'\1null,7,"x",[],', data))
+    assert clean - {(agent, turn.question) for (agent, _, _), turn in fresh_answers(home).items()} == set()

@@ -7,7 +7,7 @@ from typing import Any
 from backtrail.agents import Agent, Logs
 from backtrail.events import Event, Session
 from backtrail.formats.families.messages import blocks
-from backtrail.formats.fields import object_of
+from backtrail.formats.fields import object_of, string
 from backtrail.formats.log import Log
 
 
@@ -25,7 +25,7 @@ def read(log: Log) -> Iterator[Event]:
 
 def _flat(block: dict[str, Any]) -> dict[str, Any]:
     """A block nests what it holds under its own type."""
-    inner = dict(object_of(block.get(kind))) if (kind := block.get("type")) not in ("text", None) else {}
+    inner = dict(object_of(block.get(kind))) if (kind := string(block.get("type"))) not in ("text", None) else {}
     if kind == "tool_use":
         inner["id"] = inner.pop("tool_use_id", None)
     return block | inner | {"type": kind, "is_error": inner.get("status") in ("error", "failed", "cancelled")}

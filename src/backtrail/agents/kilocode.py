@@ -36,7 +36,7 @@ def _as_in_tasks(events: Iterable[Event]) -> Iterator[Event]:
     imported = copied = False
     for event in events:
         if type(event) is Session:
-            imported, copied = event.id.startswith(IMPORTED), False
+            imported, copied = str(event.id).startswith(IMPORTED), False
         elif imported and type(event) is Prompt:
             event.text, copied = extension_tasks.tagged_words(event.text) or event.text, False
         elif imported and type(event) is Facts:

@@ -7,6 +7,7 @@ from backtrail.agents import Agent, Logs
 from backtrail.events import Event, Facts, Session
 from backtrail.formats.families.messages.blocks import appended, message_events
 from backtrail.formats.families.part_stores import read_database, session_rows
+from backtrail.formats.fields import objects
 from backtrail.formats.log import Log
 from backtrail.formats.sqlite import database
 
@@ -31,7 +32,7 @@ def read_task(log: Log) -> Iterator[Event]:
             if not session_rows(db).keys().isdisjoint((name, meta.get("taskId"))):
                 return
     yield Session(name, meta.get("workspacePath"), meta.get("title"), meta.get("createdAt"))
-    for message in task["messages"]:
+    for message in objects(task["messages"]):
         yield from message_events(message.get("role"), message.get("content"), message.get("timestamp"))
 
 

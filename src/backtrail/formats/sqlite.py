@@ -117,7 +117,7 @@ def read_changed(log: Log, stamps: Mapping[Any, object], read: Callable[[Any], I
 def _guarded(read: Callable[[Any], Iterable[Event]], key: object) -> Iterator[Event]:
     try:
         yield from read(key)
-    except (ValueError, TypeError, LookupError, AttributeError):
+    except (ValueError, TypeError, LookupError, AttributeError, RuntimeError):
         yield Problem("bad-record", "a session of an unexpected shape")
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from backtrail.events import Event, Problem, Session
 from backtrail.formats.families.part_stores.messages import Message, Part, session_events
-from backtrail.formats.fields import decoded
+from backtrail.formats.fields import decoded, within
 from backtrail.formats.log import Log
 from backtrail.formats.sqlite import Database, database, read_changed
 from backtrail.scout import Scout
@@ -52,7 +52,7 @@ def read_tree(log: Log) -> Iterator[Event]:
     """`session/PROJECT/ID.json`, with `message/ID/*.json` and `part/MESSAGE/*.json` in the same storage folder."""
     info = log.document()
     name = info.get("id") or log.name
-    started = info.get("time", {}).get("created")
+    started = within(info, "time").get("created")
     session = Session(name, info.get("directory"), info.get("title"), started, parent=info.get("parentID"))
     return session_events(session, _filed_messages(log))
 
