@@ -211,3 +211,21 @@ def test_a_name_with_decomposed_accents_has_lines_and_commits(work):
     assert work.authors(name) == ["Wait longer", "Write", "Write"]
     assert asked(work.home, "--commit", "HEAD") == ["Write", "Wait longer"]
     assert set(commits(work.home, name).values()) == {made}
+
+
+@pytest.mark.parametrize(
+    ("script", "author"),
+    [
+        ("'s/HALF_UP/HALF_EVEN/'", "Sed"),
+        ("-e 's|=HALF_UP)$|=HALF_EVEN)|g' -e 's/absent/missing/'", "Sed"),
+        (r"-E 's/_UP\)/_EVEN)/; s/a\.b/c/'", "Sed"),
+        ("'s/HALF_[A-Z]*/HALF_EVEN/'", None),
+        (r"'s/\(HALF\)_UP/\1_EVEN/'", None),
+        ('"s/HALF_UP/$MODE/"', None),
+    ],
+)
+def test_a_plain_sed_substitution_wrote_its_line(work, script, author):
+    work.agent("Write").write("tax.py", TAX).save()
+    work.agent("Sed").shell(f"sed -i {script} tax.py").save()
+    work.change("tax.py", "HALF_UP", "HALF_EVEN")
+    assert work.authors("tax.py") == ["Write", "Write", author]

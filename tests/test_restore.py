@@ -44,7 +44,7 @@ def test_a_file_that_was_written_over_comes_back_whole(home, work):
 
 
 def test_a_file_that_the_logs_cannot_rebuild_is_not_guessed(home, work):
-    work.agent("Tune").shell("sed -i s/2/4/ cart.py").save()
+    work.agent("Tune").shell("sed -i 's/[0-9]/4/' cart.py").save()
     work.agent("Clean up").shell("rm cart.py").save()
     code, out, error = home.run("restore", "cart.py")
     assert (code, out) == (1, "")

@@ -81,6 +81,8 @@ def _replay(turns: Turns, target: Target) -> tuple[dict[int, _Loss], int, str | 
     head = 0
     for head, act in _changes(turns, target):
         parts, before = list(hunks(act.touch.diff)), text
+        if act.touch.via == "shell":  # sed may have replaced only some of several
+            parts = [hunk._replace(everywhere=False) for hunk in parts]
         pieces = [piece for hunk in parts for piece in _removed(hunk)]
         if act.touch.op == "delete" or (act.touch.op == "write" and not pieces and all(map(_creates, parts))):
             text = _joined(parts[0].added) if parts and act.touch.op == "write" else None

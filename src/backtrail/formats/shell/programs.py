@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Callable
+from itertools import pairwise
 from typing import NamedTuple
 
 from backtrail import paths
 from backtrail.formats import diffs, patches
 from backtrail.formats.shell.place import Place
+from backtrail.formats.shell.substitutions import diff_of
 from backtrail.formats.shell.syntax import UNKNOWN, unescape
 from backtrail.formats.shell.words import has, looks_like_file, split
 from backtrail.model import Touch
@@ -105,7 +107,9 @@ def _sed(run: Run) -> list[Touch]:
     if not has(options, "e f expression file"):
         script, files = "".join(files[:1]), files[1:]
     if has(options, "i in-place"):
-        return [Touch("edit", file) for file in files if file]
+        scripts = [word for flag, word in pairwise(arguments) if flag in ("-e", "--expression")] or [script]
+        diff = "" if has(options, "n f file") else diff_of(scripts, extended=has(options, "E r regexp-extended"))
+        return [Touch("edit", file, diff) for file in files if file]
     ranges = [_RANGE.fullmatch(part.strip()) for part in script.strip("; ").split(";")]
     if "n" not in options or len(files) != 1 or not all(ranges) or arguments.count("-e") > 1:
         return _reads(files)
