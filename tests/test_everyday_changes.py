@@ -229,3 +229,29 @@ def test_a_plain_sed_substitution_wrote_its_line(work, script, author):
     work.agent("Sed").shell(f"sed -i {script} tax.py").save()
     work.change("tax.py", "HALF_UP", "HALF_EVEN")
     assert work.authors("tax.py") == ["Write", "Write", author]
+
+
+@pytest.mark.parametrize(
+    ("url", "known", "expected"),
+    [
+        ("https://me:hunter2@example.com/acme/shop.git", False, ["Tidy"]),
+        (None, True, ["Tidy"]),
+        ("git@example.com:acme/from-template.git", True, []),
+        (None, False, []),
+    ],
+)
+def test_a_deleted_folder_is_known_by_the_repository_that_its_log_names(home, url, known, expected):
+    first = start_repository(home, home.project, {"api/cart.py": CART})
+    home.git("remote", "add", "origin", "git@example.com:acme/shop.git")
+    git = {"repository_url": url, "commit_hash": first if known else "1" * 40}
+    patch = "*** Begin Patch\n*** Update File: cart.py\n@@\n-a\n+b\n*** End Patch"
+    records = [
+        ("session_meta", {"id": "thread-1", "cwd": str(home.path / "gone/api"), "git": git}),
+        ("event_msg", {"type": "user_message", "message": "Tidy"}),
+        ("response_item", {"type": "custom_tool_call", "call_id": "1", "name": "apply_patch", "input": patch}),
+        ("response_item", {"type": "custom_tool_call_output", "call_id": "1", "output": "Success. Updated"}),
+    ]
+    lines = [{"timestamp": "2026-03-01T09:00:00Z", "type": kind, "payload": payload} for kind, payload in records]
+    home.write_lines(".codex/sessions/2026/03/01/rollout-1.jsonl", lines)
+    assert asked(home, "api/cart.py") == expected
+    assert not any(b"hunter2" in file.read_bytes() for file in home.store.iterdir() if file.is_file())

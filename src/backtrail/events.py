@@ -21,6 +21,8 @@ class Session(Struct, gc=False):
     forked_from: str | None = None
     parent: str | None = None  # set for a sub-agent: its prompts are tasks, and its work joins the parent's turns
     kind: Literal["chat", "memory", "canvas"] = "chat"
+    remote: str | None = None  # the URL of the repository in `cwd`
+    commit: str | None = None  # what was checked out there
 
 
 class Facts(Struct, gc=False):

@@ -38,7 +38,7 @@ class Archive:
                 machine = iif(?9 IS NULL, NULL, machine)
             RETURNING id"""
         trimmed = self.withholds(session)
-        [(row,)] = self.db.execute(upsert, session._replace(title=None) if trimmed else session).fetchall()
+        [(row,)] = self.db.execute(upsert, (session._replace(title=None) if trimmed else session)[:9]).fetchall()
         if trimmed:
             self.dwindled.add(row)
         self.changed.add(row)

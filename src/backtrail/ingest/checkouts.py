@@ -1,15 +1,17 @@
 """Noting which repository each session worked in, while its folder can still be seen."""
 
 import os
+import re
 import sqlite3
 from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
+from backtrail.ingest.records import SessionRecord
 from backtrail.machine import Machine, repository_root
 from backtrail.masking.mask import mask_all
 from backtrail.paths import is_under, resolve
-from backtrail.repository import Repository, repository_at
+from backtrail.repository import Repository, remote_name, repository_at
 from backtrail.store.lineage import ask_first_commit, known_first_commit, remember_first_commit
 
 
@@ -32,7 +34,7 @@ class Checkouts:
         worked = """SELECT folder, max(clock) FROM sighting JOIN clue USING (turn) JOIN session ON session.id = session
                     WHERE session = ? AND clue.kind = 'worked' AND machine IS NULL GROUP BY folder"""
         noted = """SELECT folder FROM visit JOIN checkout ON id = checkout
-                   WHERE session = ? AND first_commit || remote != ''"""
+                   WHERE session = ? AND first_commit || remote != '' AND NOT gone"""
         for session in sessions:
             # The first sight stands: when a log is read again, its folder may hold something else.
             known = {folder for (folder,) in self.db.execute(noted, (session,))}
@@ -58,6 +60,17 @@ class Checkouts:
             first = ask_first_commit(self.machine, repository)
             remember_first_commit(self.db, repository, first)
         return first, mask_all([*repository.remotes(), ""])[0]
+
+
+def stated_repository(url: str, commit: str) -> tuple[str, str]:
+    """What a log says of its repository, as it may be stored."""
+    return mask_all([remote_name(url)])[0], commit if re.fullmatch("[0-9a-f]{40,64}", commit) else ""
+
+
+def note_stated(db: sqlite3.Connection, row: int, session: SessionRecord) -> None:
+    """For a folder that is gone, keep its remote, and in place of its first commit the one that the log names."""
+    if session.cwd and (session.remote or session.commit) and not os.path.isdir(session.cwd):
+        add_visit(db, row, Checkout(session.cwd, session.commit, session.remote, gone=True), session.started or 0)
 
 
 def add_visit(db: sqlite3.Connection, session: int, checkout: Checkout, latest: int) -> None:

@@ -21,6 +21,8 @@ class SessionRecord(NamedTuple):
     forked_from: str | None = None
     parent: str | None = None
     machine: str | None = None  # where it was recorded, if not here
+    remote: str = ""  # these two are what its log says of the repository in `cwd`; see ingest/checkouts.py
+    commit: str = ""
 
 
 class Sighting(NamedTuple):

@@ -7,7 +7,7 @@ from itertools import chain
 
 from backtrail.ingest.archive import Archive
 from backtrail.ingest.batches import WORTH_PARALLEL, cost, read_to_the_end
-from backtrail.ingest.checkouts import Checkouts
+from backtrail.ingest.checkouts import Checkouts, note_stated
 from backtrail.ingest.exclusions import covers
 from backtrail.ingest.forgetting import without_forgotten
 from backtrail.ingest.ledger import Ledger
@@ -62,6 +62,9 @@ def refresh(db: sqlite3.Connection, machine: Machine, stale: Staleness, progress
 
 def _store(reading: Reading, archive: Archive, ledger: Ledger) -> None:
     rows = {session.name: row for session in reading.sessions if (row := archive.add_session(session))}
+    for record in reading.sessions:
+        if record.name in rows:
+            note_stated(archive.db, rows[record.name], record)
     path = storable(reading.job.path)
     rereading = Rereading(archive, reading, rows)
     rereading.begin()

@@ -24,6 +24,7 @@ from backtrail.formats.log import MEGABYTE, Checkpoint, Log
 from backtrail.formats.shortening import shortened
 from backtrail.formats.times import instant
 from backtrail.formats.tools import interpret
+from backtrail.ingest.checkouts import stated_repository
 from backtrail.ingest.records import SessionRecord, Sighting, mark, storable
 from backtrail.masking.mask import mask
 from backtrail.model import Speech, Step, Tool, Touch, Turn
@@ -138,6 +139,9 @@ class TurnBuilder:
         self.context.session = known._replace(
             kind=event.kind, started=started, parent=_text(event.parent) or known.parent
         )
+        if event.remote or event.commit:
+            remote, commit = stated_repository(_text(event.remote), _text(event.commit))
+            self.context.session = self.context.session._replace(remote=remote, commit=commit)
         self._learn(Facts(event.cwd, event.title, forked_from=event.forked_from))
 
     def _learn(self, event: Facts) -> None:

@@ -33,7 +33,9 @@ def find_kin(project: Project, repository: Repository, git: Git) -> list[str]:
         project.adopt(folder)
     added = db.execute("SELECT folder, value FROM clue WHERE kind = 'worktree' AND kind != 'worked'").fetchall()
     # Shortest first, so that a checkout is known before what lies in it.
-    gone = [folder for (folder,) in db.execute("SELECT folder FROM checkout WHERE gone ORDER BY length(folder)")]
+    gone = [
+        folder for (folder,) in db.execute("SELECT DISTINCT folder FROM checkout WHERE gone ORDER BY length(folder)")
+    ]
     for by_logs in (False, True, False):
         for folder, origin in added:
             if project.checkout_of(folded(origin)) in project.ours and folded(folder) not in project.others:
@@ -89,6 +91,10 @@ class _Clues:
             return None
         if len(checkout) >= len(root) or is_under(project.root, root):
             return None
+        if (stated := self._stated(folder, "remote")) and project.remotes:
+            return None if stated.isdisjoint(project.remotes) else root
+        if self._has_commit(folder):
+            return root
         if any(remote in project.remotes for remote, _ in self._of("remote", root)) or self._known_share("made", root):
             return root
         return (
@@ -98,8 +104,19 @@ class _Clues:
         )
 
     def elsewhere(self, folder: str) -> bool:
-        remotes = {remote for remote, _ in self._of("remote", folder)}
+        remotes = {remote for remote, _ in self._of("remote", folder)} | self._stated(folder, "remote")
         return bool(remotes and self.project.remotes) and remotes.isdisjoint(self.project.remotes)
+
+    def _stated(self, folder: str, column: str) -> set[str]:
+        """What the folder's own logs said of its repository."""
+        sql = f"SELECT DISTINCT {column} FROM checkout WHERE folder = ? AND gone AND {column} != '' LIMIT {SAMPLE}"
+        return {value for (value,) in self.project.db.execute(sql, (folder,))}
+
+    def _has_commit(self, folder: str) -> bool:
+        with suppress(GitError):
+            hashes = sorted(each for each in self._stated(folder, "first_commit") if each.isalnum())
+            return bool(hashes and read_log(self.git, hashes, "--no-walk", "--ignore-missing", "--no-renames"))
+        return False
 
     def _of(self, kind: str, folder: str) -> list[tuple[str, str]]:
         sql = """SELECT DISTINCT value, subject FROM clue

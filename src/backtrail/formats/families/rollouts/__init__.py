@@ -230,7 +230,9 @@ class _Rollout:
             self.first_ordinal = meta.subagent_history_start_ordinal or 0
             self.copying = bool(parent and meta.forked_from_id and not self.first_ordinal and _birth(own))
             forked_from = None if parent else meta.forked_from_id
-            self.out += (Session(own, meta.cwd, None, meta.timestamp, forked_from, parent), Facts(branch=branch))
+            remote, commit = (string_at(meta.git, key) for key in ("repository_url", "commit_hash"))
+            session = Session(own, meta.cwd, None, meta.timestamp, forked_from, parent, "chat", remote, commit)
+            self.out += (session, Facts(branch=branch))
 
     def _is_copy(self, payload: Payload) -> bool:
         """Where no ordinal marks its end, the copy lasts until a turn that is younger than the thread."""
