@@ -7,7 +7,16 @@ from backtrail.cli.options import command_names
 from support.chat import Chat
 from support.home import BACKTRAIL
 
-WRONG = [["whyy"], ["why"], ["why", "a", "--limit", "x"], ["why", "a", "--since", "soon"], ["find", " "], ["why", ""]]
+WRONG = [
+    ["whyy"],
+    ["why"],
+    ["why", "a", "--limit", "x"],
+    ["why", "a", "--since", "soon"],
+    ["find", " "],
+    ["why", ""],
+    ["find", "x", "--agent", "claud"],
+    ["why", "--check", "a", "--since", "1d"],
+]
 
 
 @pytest.mark.parametrize("call", WRONG)

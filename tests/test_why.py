@@ -153,4 +153,6 @@ def test_a_note_on_the_file_comes_first_and_is_not_counted_as_a_turn(home, chat)
         1,
         ["The carrier bans more than three tries"],
     )
+    checked = home.ask("why", "--check", "net.py")
+    assert (checked["turns"], checked["reads"], checked["notes"]) == (1, 0, 1)
     assert shown.index("carrier bans") < shown.index("Retry on 503")

@@ -59,7 +59,7 @@ def commands(f: Facts) -> dict[str, Pair]:
         "files": alike(["files", COMMON_WORDS], r"\w\.py"),
         "status": (Ask(["status"], f"{f.truth['turns']}|{f.truth['turns']:,}"), Ask(["stats"], r"Sessions +[1-9]")),
         "handoff": alike(["handoff", f.session], ANY_REQUEST),
-        "restore": alike(["restore", hot], rf"{requests}|#\d", "replaced spans? recorded"),
+        "restore": (Ask(["restore", "--json", hot], requests), Ask(["restore", hot], "replaced spans? recorded")),
         "sources": alike(["sources"], r"(?i)claude.*[1-9]"),
     }
 

@@ -53,7 +53,13 @@ class App:
     def filters(self) -> Filters:
         from backtrail.query.filters import parse_filters
 
-        return parse_filters(self.machine, self.args.agent, self.args.project, self.args.since, self.args.until)
+        known = "SELECT 1 FROM agent WHERE id = ?1 UNION ALL SELECT 1 FROM session WHERE agent = ?1"
+        if (agent := self.args.agent) and not self.history.db.execute(known, (agent,)).fetchone():
+            from backtrail.agents import registry
+
+            if agent not in registry():
+                raise BacktrailError(f"there is no agent {agent!r}; `backtrail sources` lists the ids")
+        return parse_filters(self.machine, agent, self.args.project, self.args.since, self.args.until)
 
     @property
     def page(self) -> Page:

@@ -17,6 +17,7 @@ class Check:
         "reads",
         "attempts",
         "latest",
+        "notes",
         "candidates",
     )
 
@@ -24,7 +25,8 @@ class Check:
         self.query, self.artifact, self.candidates = query, artifact, candidates
         self.turns, self.sessions, self.changes, self.reads, self.attempts = counts[:5]
         self.latest: int | None = counts[5]
-        self.history = bool(self.turns or candidates)
+        self.notes = counts[6]
+        self.history = bool(self.turns or self.notes or candidates)
 
 
 def check(
@@ -38,9 +40,10 @@ def check(
 
 
 def _count(db: sqlite3.Connection, typed: str, target: Target) -> Check:
+    touches = f"touch JOIN place USING (turn) JOIN session ON session.id = place.session WHERE {target.sql()}"
     sql = f"""SELECT count(*), count(DISTINCT session), count(nullif(changed, 0)), count(nullif(read, 0)),
-                     count(nullif(attempted, 0)), max(at)
+                     count(nullif(attempted, 0)), max(at), (SELECT count(*) FROM {touches} AND kind = 'note')
               FROM (SELECT session, at, max(changed) changed, max(read) read, max(attempted) attempted
-                    FROM touch JOIN place USING (turn) WHERE {target.sql()} GROUP BY head)"""
+                    FROM {touches} AND kind != 'note' GROUP BY head)"""
     artifact = target.name if target.paths else None
     return Check(typed, artifact, target.candidates[:MOST_CANDIDATES], db.execute(sql).fetchone())

@@ -8,11 +8,11 @@ def check_lines(found: Check, page: Page) -> list[Line]:
     if not found.artifact or not found.history:
         return [f"{found.query}: no history"]
     path = page.path(found.artifact)
-    kinds = {"change": found.changes, "read": found.reads, "attempt": found.attempts}
+    kinds = {"change": found.changes, "read": found.reads, "attempt": found.attempts, "note": found.notes}
     parts = [
         f"{count(found.turns, 'turn')} in {count(found.sessions, 'session')}",
         ", ".join(count(number, kind) for kind, number in kinds.items() if number),
-        f"latest {when(found.latest, day_only=True)}",
+        f"latest {when(found.latest, day_only=True)}" if found.latest else "",
         f"see {page.next_step(f'why {quoted(path)}', 'why_file')}",
     ]
-    return [f"{path}: {' · '.join(parts)}"]
+    return [f"{path}: {' · '.join(filter(None, parts))}"]

@@ -100,6 +100,8 @@ def _check(path: str, args: Args, app: App) -> int:
     from backtrail.query.check import check
     from backtrail.render.check import check_lines
 
+    if args.agent or args.project or args.since or args.until:
+        raise BacktrailError("--check takes no filter; leave it out to see the turns that a filter keeps")
     # History is never lost, so a yes needs no refresh.
     found = None if args.fresh else check(app.history.db, app.machine, path, everywhere=args.all)
     if not (found and found.history):
