@@ -12,8 +12,8 @@ from backtrail.query.turns import Citation, Turns
 class Recent(NamedTuple):
     citation: Citation  # its last turn
     turns: int
-    asked_before: str | None  # for a reply such as "2", the request that began it
     conclusion: str | None
+    asked_before: str | None = None  # for a reply such as "2", the request that began it
 
 
 class Last(NamedTuple):
@@ -28,7 +28,7 @@ def last(db: sqlite3.Connection, *, limit: int = 10, filters: Filters = EVERYTHI
 
 def _recent(turns: Turns, head: int) -> Recent:
     cited, conclusion = turns.cite(head), gist(turns.load(head).conclusion)
-    return Recent(cited, cited.turn + 1, background(turns, head).asked_before, conclusion or None)
+    return Recent(cited, cited.turn + 1, conclusion or None, background(turns, head).asked_before)
 
 
 def latest_turns(db: sqlite3.Connection, filters: Filters = EVERYTHING) -> list[int]:
