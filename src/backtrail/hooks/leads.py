@@ -82,7 +82,7 @@ def names_in_prompt(prompt: str, conversation: Conversation) -> tuple[list[str],
     names = [part for part in parts if len(part) > 5 and part.isascii() and part.isidentifier()]
     names = [name for name in dict.fromkeys(names) if _is_code(name, prompt)]
     names = [name for name in names if not conversation.knows(f"named {name}")][:MOST_IDENTIFIERS]
-    unspoken = [name for name in names if not conversation.db.execute(*speaking_of(name)).fetchone()]
+    unspoken = [name for name in names if _is_shout(name) or not conversation.db.execute(*speaking_of(name)).fetchone()]
     written = files_holding(unspoken, conversation) if unspoken else {}
     return (
         [path for path in paths if not conversation.knows(f"named {path}")][:MOST_FILES],
@@ -100,7 +100,7 @@ def files_holding(names: list[str], conversation: Conversation) -> dict[str, lis
             with open(path, "rb") as file:
                 data = file.read(LONGEST_SEARCHED)
             for name in names:
-                found[name] += [path] * (name.encode() in data)
+                found[name] += [path] * ((name + " =" * _is_shout(name)).encode() in data)
     return found
 
 
@@ -209,6 +209,11 @@ def _only_looks(command: str) -> bool:
 
 def _troubled(text: str) -> bool:
     return any(map(text.lower().__contains__, TROUBLE))
+
+
+def _is_shout(word: str) -> bool:
+    """As in IMPORTANT, which is a constant only if some file assigns to it."""
+    return word.isupper() and "_" not in word
 
 
 def _is_code(word: str, prompt: str) -> bool:
