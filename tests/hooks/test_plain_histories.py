@@ -39,8 +39,9 @@ def test_a_short_reason_is_given_wherever_it_was_said(home, plain, request_, bef
     assert quoted in Listener(home).read("src/net.py")
 
 
-def test_a_bare_report_is_no_reason(home, plain, agent):
-    plain.agent("fix it").edit("src/net.py", "x = 1", "x = 2").say("Updated the file as requested.").save()
+@pytest.mark.parametrize("said", ["Updated the file as requested.", "I found the place to change.", "This way you:"])
+def test_a_bare_report_is_no_reason(home, plain, agent, said):
+    plain.agent("fix it").edit("src/net.py", "x = 1", "x = 2").say(said).save()
     home.run("index")
 
     assert agent.read("src/net.py") == ""

@@ -6,7 +6,7 @@ from backtrail.query import prose, reasons
 
 # Asides: on what the agent is about to look at, and on its editor's warnings.
 ASIDE = re.compile(r"(?i)\blet me (?:\w+ )?(?:check|look|see|read|find|search|verify)\b|\bdiagnostics?\b")
-REPORT = r"(?i)(?:I |I've |I have |we )?(?:\w+ed|\w+ing|set|made|wrote|put|done|that's|it's)\b"
+REPORT = r"(?i)(?:I|we|the user|\w+ed|\w+ing|set|made|wrote|put|done|that's|it's)\b"
 OBJECTING = ("no", "not", "never", "don't", "stop", "instead", "leave", "keep", "rather", "wrong")
 FEWEST_WORDS = 4
 IMPORTING = re.compile(r'(?:import|from|use|using|#include|package) |\t(?:\w+ )?"[\w./-]+"$')
@@ -22,7 +22,7 @@ def is_import(line: str) -> bool:
 
 
 def gives_a_cause(said: str) -> bool:
-    return prose.has(prose.words(said), prose.CAUSES) and not ASIDE.search(said)
+    return prose.has(prose.words(said), prose.CAUSES) and not (ASIDE.search(said) or _dangles(said))
 
 
 def objects(said: str) -> bool:
@@ -37,9 +37,14 @@ def says_what(question: str, *, small: bool) -> bool:
 
 def says_something(said: str, *, small: bool) -> bool:
     enough = len(said) >= reasons.THIN or (small and (said.count(" ") + 1 >= FEWEST_WORDS or not said.isascii()))
-    return enough and not (prose.is_patter(said) or ASIDE.search(said))
+    return enough and not (prose.is_patter(said) or ASIDE.search(said) or _dangles(said))
 
 
 def states_a_fact(said: str) -> bool:
     """As in "The gateway takes 25 seconds to wake", which is a reason without a "because"."""
     return says_something(said, small=True) and not re.match(REPORT, said)
+
+
+def _dangles(said: str) -> bool:
+    """As in "This means:", whose list or code is not quoted."""
+    return said.endswith(":") and len(said) < reasons.THIN
