@@ -12,7 +12,7 @@ import sqlite3
 
 from backtrail.history import History
 from backtrail.query.fixes import fix
-from backtrail.render.fix import fix_lines
+from backtrail.render.commands.fix import fix_lines
 from backtrail.render.text import Page, show
 from backtrail.store import bodies
 

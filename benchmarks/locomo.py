@@ -17,7 +17,7 @@ from typing import Any
 
 from backtrail.history import History
 from backtrail.machine import Machine
-from backtrail.query.search import search
+from backtrail.query.search.sessions import search
 
 TUNED_ON = 5
 SHOWN = 10

@@ -6,8 +6,8 @@ import uuid
 import pytest
 
 from backtrail.history import History
+from backtrail.query.identity.targets import locate
 from backtrail.query.lines.authors import authors
-from backtrail.query.targets import locate
 from backtrail.query.turns import Turns
 from support.chat import Chat
 from support.secrets import fill

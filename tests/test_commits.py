@@ -6,8 +6,8 @@ from backtrail.errors import BacktrailError
 from backtrail.git import Git
 from backtrail.history import History
 from backtrail.machine import Machine
-from backtrail.query.commits import why_commit
-from backtrail.render.commits import commit_lines
+from backtrail.query.commits.why import why_commit
+from backtrail.render.files.commits import commit_lines
 from backtrail.render.text import Page, show
 from support.chat import Chat
 from support.repositories import commit, start_repository

@@ -3,26 +3,26 @@
 from backtrail.errors import BacktrailError, NotFoundError
 from backtrail.history import History
 from backtrail.machine import Machine
-from backtrail.query.check import check
-from backtrail.query.commits import why_commit
-from backtrail.query.files import files
+from backtrail.query.archive.status import status
+from backtrail.query.commands.how import how
+from backtrail.query.commits.why import why_commit
+from backtrail.query.files.check import check
+from backtrail.query.files.restore import restore
+from backtrail.query.files.why import why
 from backtrail.query.filters import Filters
-from backtrail.query.find import find
 from backtrail.query.fixes import fix
-from backtrail.query.how import how
 from backtrail.query.lines.blame import blame
 from backtrail.query.lines.files import named_lines
 from backtrail.query.lines.uncommitted import why_diff
 from backtrail.query.lines.why import why_these_lines
-from backtrail.query.recall import recall
-from backtrail.query.restore import restore
-from backtrail.query.search import search
+from backtrail.query.search.files import files
+from backtrail.query.search.find import find
+from backtrail.query.search.sessions import search
 from backtrail.query.sessions.handoff import handoff
 from backtrail.query.sessions.last import last
+from backtrail.query.sessions.recall import recall
 from backtrail.query.sessions.recap import recap
 from backtrail.query.sessions.show import show_session
-from backtrail.query.status import status
-from backtrail.query.why import why
 from backtrail.render.data import to_json
 
 __all__ = [

@@ -26,7 +26,7 @@ def refresh(machine: Machine) -> None:
     """Raises BusyError if another process is at it."""
     from backtrail.history import History
     from backtrail.hooks import journal, told
-    from backtrail.query.project import project_at
+    from backtrail.query.identity.project import project_at
 
     with History(machine) as history:
         told.tidy(machine.store, machine.now())

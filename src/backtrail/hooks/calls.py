@@ -13,7 +13,7 @@ from backtrail.paths import name_of, resolve
 
 if TYPE_CHECKING:
     from backtrail.events import Call
-    from backtrail.query.targets import Target
+    from backtrail.query.identity.targets import Target
     from backtrail.render.remarks import Remark
 
 MOST_FILES = 4

@@ -63,7 +63,7 @@ class Conversation:
     def sessions(self) -> str:
         """A condition on the table `place`: the turn is this project's."""
         from backtrail.paths import is_under, resolve
-        from backtrail.query.project import project_sessions
+        from backtrail.query.identity.project import project_sessions
 
         folder = resolve(self.project())
         # Every project lies under the home folder, and none is the work of a session that was started there.

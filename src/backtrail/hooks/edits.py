@@ -9,8 +9,8 @@ from backtrail.hooks.refusals import refusals, repeats
 from backtrail.hooks.watching import line_keys, missing, watch
 from backtrail.hunks import Hunk, hunks
 from backtrail.model import Touch
+from backtrail.query.identity.targets import Target
 from backtrail.query.lines.files import lines_in
-from backtrail.query.targets import Target
 from backtrail.query.turns import Turns
 from backtrail.render.remarks import Remark
 

@@ -8,10 +8,13 @@ from backtrail.hooks.conversation import Conversation
 from backtrail.hooks.worth import gives_a_cause, is_telling, says_something, says_what, states_a_fact
 from backtrail.model import CHANGES, Tool, Turn
 from backtrail.paths import name_of
-from backtrail.query import prose, reasons
+from backtrail.query.identity.targets import Target
 from backtrail.query.lines.authors import traced
 from backtrail.query.lines.spans import spans_of
-from backtrail.query.targets import Target
+from backtrail.query.reasons import prose
+from backtrail.query.reasons.about import about
+from backtrail.query.reasons.prose import THIN
+from backtrail.query.reasons.replies import background
 from backtrail.query.turns import Turns
 from backtrail.render.remarks import Quote
 
@@ -73,17 +76,17 @@ def _ground(turns: Turns, own: list[Written]) -> Ground:
     first, turn = min(own, key=lambda line: line.step), turns.load(own[0].turn)
     tool = turn.steps[first.step]
     path = tool.touches[first.touch].path if isinstance(tool, Tool) else ""
-    said = reasons.about(turn, first.step, path, sorted({line.step for line in own})[1:]) or ""
+    said = about(turn, first.step, path, sorted({line.step for line in own})[1:]) or ""
     diffs = [(touch.path, touch.diff) for each in turn.tools() for touch in each.touches if touch.op in CHANGES]
     small = first.turn == first.head and sum(diff.count("\n+") + diff.count("\n-") for _, diff in diffs) <= SMALL
     others = {name_of(other) for other, _ in diffs} - {name_of(path)}
     if (small or not others) and not gives_a_cause(said):
         said = _closing(turn, others, any_fact=small and not states_a_fact(said)) or said
     question = turns.load(first.head).question
-    before, offer = reasons.background(turns, first.head)
+    before, offer = background(turns, first.head)
     offer = (offer or "").rpartition("? … ")[2]  # "Shall I?" adds nothing to what was proposed
     quotes: list[Quote] = [("asked", question, 220)] if says_what(question, small=small) else []
-    if len(offer) >= reasons.THIN // 2 and not (offer.endswith(":") or re.search(r": [^:]{,40}\?$", offer)):
+    if len(offer) >= THIN // 2 and not (offer.endswith(":") or re.search(r": [^:]{,40}\?$", offer)):
         quotes.append(("agreed to", offer, 220))
     elif before and not quotes:
         quotes.append(("asked earlier", before, 160))

@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
-    from backtrail.query.targets import Target
+    from backtrail.query.identity.targets import Target
 
 MOST_WORDS = 900
 MOST_FOLDERS = 4
@@ -149,8 +149,8 @@ def with_history(paths: Iterable[str], conversation: Conversation) -> dict[str, 
     """Those of this project's files to which something was done that the listener does not remember."""
     db, machine, found = conversation.db, conversation.machine, {}
     for path in paths:
-        from backtrail.query.project import project_at, real_path
-        from backtrail.query.targets import target_in
+        from backtrail.query.identity.project import project_at, real_path
+        from backtrail.query.identity.targets import target_in
 
         project = project_at(db, machine, real := real_path(path), ask_git=False)
         if not is_under(real, real_path(conversation.project())) and not (

@@ -5,7 +5,7 @@ import re
 from backtrail.formats.injected import spoken
 from backtrail.hooks.conversation import Conversation
 from backtrail.hooks.leads import files_holding, speaking_of, with_history
-from backtrail.query.targets import Target, locate
+from backtrail.query.identity.targets import Target, locate
 from backtrail.query.turns import Turns
 from backtrail.render.remarks import Remark
 from backtrail.store.folding import first_row
@@ -66,7 +66,7 @@ def _defining(conversation: Conversation, turns: Turns, name: str) -> list[str]:
         touches = (touch for tool in turns.load(turn).tools() for touch in tool.touches if name in touch.diff)
         defines = re.compile(rf"(?m)^[+ ]{_defines(name)}").search
         if paths := {touch.path for touch in touches if defines(touch.diff)}:
-            from backtrail.query.project import project_at
+            from backtrail.query.identity.project import project_at
 
             project = project_at(turns.db, conversation.machine, conversation.machine.cwd, ask_git=False)
             return sorted(map(project.local, paths))

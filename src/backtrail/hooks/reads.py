@@ -9,9 +9,9 @@ from backtrail.hooks.grounds import grounds, written
 from backtrail.hooks.refusals import aimed_at, only_imports, refusals
 from backtrail.hooks.watching import watch
 from backtrail.paths import is_under, resolve
+from backtrail.query.identity.targets import Target
 from backtrail.query.lines.files import read_lines
 from backtrail.query.notes import notes_on
-from backtrail.query.targets import Target
 from backtrail.query.turns import Turns
 from backtrail.render.remarks import Remark
 

@@ -9,8 +9,8 @@ from backtrail.hooks.conversation import Conversation
 from backtrail.hooks.worth import is_import, objects
 from backtrail.hunks import hunks
 from backtrail.model import Touch
-from backtrail.query.hits import Act, acts_on, hit_of
-from backtrail.query.targets import Target
+from backtrail.query.files.hits import Act, acts_on, hit_of
+from backtrail.query.identity.targets import Target
 from backtrail.query.turns import Turns
 from backtrail.render.remarks import Quote
 

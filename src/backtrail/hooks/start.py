@@ -2,8 +2,9 @@
 
 from backtrail.hooks.conversation import Conversation
 from backtrail.paths import is_under
-from backtrail.query import prose
-from backtrail.query.sessions.work import changed_files, commits_in, is_request, last_words
+from backtrail.query.reasons import prose
+from backtrail.query.reasons.replies import is_request
+from backtrail.query.sessions.work import changed_files, commits_in, last_words
 from backtrail.query.turns import Turns, heads_of
 from backtrail.render.remarks import Quote, Remark
 

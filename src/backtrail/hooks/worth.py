@@ -2,7 +2,9 @@
 
 import re
 
-from backtrail.query import prose, reasons
+from backtrail.query.reasons import prose
+from backtrail.query.reasons.prose import THIN
+from backtrail.query.reasons.replies import TERSE, is_reply
 
 # Asides: on what the agent is about to look at, and on its editor's warnings.
 ASIDE = re.compile(r"(?i)\blet me (?:\w+ )?(?:check|look|see|read|find|search|verify)\b|\bdiagnostics?\b")
@@ -31,12 +33,12 @@ def objects(said: str) -> bool:
 
 def says_what(question: str, *, small: bool) -> bool:
     """Of a small change, even two words can tell."""
-    enough = len(question) >= reasons.TERSE or (small and " " in question)
-    return enough and not reasons.is_reply(question) and not re.fullmatch(r"/\S+", question)
+    enough = len(question) >= TERSE or (small and " " in question)
+    return enough and not is_reply(question) and not re.fullmatch(r"/\S+", question)
 
 
 def says_something(said: str, *, small: bool) -> bool:
-    enough = len(said) >= reasons.THIN or (small and (said.count(" ") + 1 >= FEWEST_WORDS or not said.isascii()))
+    enough = len(said) >= THIN or (small and (said.count(" ") + 1 >= FEWEST_WORDS or not said.isascii()))
     return enough and not (prose.is_patter(said) or ASIDE.search(said) or _dangles(said))
 
 
@@ -47,4 +49,4 @@ def states_a_fact(said: str) -> bool:
 
 def _dangles(said: str) -> bool:
     """As in "This means:", whose list or code is not quoted."""
-    return said.endswith(":") and len(said) < reasons.THIN
+    return said.endswith(":") and len(said) < THIN

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from backtrail.errors import BacktrailError
 from backtrail.machine import Machine
 from backtrail.paths import is_absolute, resolve
-from backtrail.query.project import project_sessions
+from backtrail.query.identity.project import project_sessions
 from backtrail.store.database import connect
 
 HOUR = 3_600_000

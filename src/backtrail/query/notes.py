@@ -4,7 +4,7 @@ import sqlite3
 from typing import NamedTuple
 
 from backtrail.errors import BacktrailError, NotFoundError
-from backtrail.query.targets import Target
+from backtrail.query.identity.targets import Target
 from backtrail.query.turns import Citation, Turns, split_reference
 
 

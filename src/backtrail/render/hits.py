@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from backtrail.query.hits import Hit
-from backtrail.query.prose import gist
+from backtrail.query.files.hits import Hit
+from backtrail.query.reasons.prose import gist
 from backtrail.query.turns import Citation
 from backtrail.render.text import (
     BOLD,
@@ -25,7 +25,7 @@ from backtrail.render.text import (
 )  # fmt: skip
 
 if TYPE_CHECKING:
-    from backtrail.query.commits import CommitHit
+    from backtrail.query.commits.why import CommitHit
 
 
 def runner(citation: Citation) -> str:

@@ -10,7 +10,7 @@ from backtrail.ingest.exclusions import covers, places_of, read_exclusions
 from backtrail.machine import Machine
 from backtrail.model import Turn
 from backtrail.paths import folded, is_under, name_of, resolve, upwards
-from backtrail.query.project import project_at, project_sessions, real_path
+from backtrail.query.identity.project import project_at, project_sessions, real_path
 from backtrail.store import bodies
 
 SYSTEM = ("/tmp", "/private/tmp", "/var/folders", "/private/var/folders", "/dev", "/usr/lib", "/usr/include")  # noqa: S108

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from backtrail.errors import BacktrailError
 from backtrail.machine import Machine
+from backtrail.query.archive.overview import project_folder
 from backtrail.query.filters import Filters, parse_filters
-from backtrail.query.overview import project_folder
-from backtrail.query.project import Project, project_at
+from backtrail.query.identity.project import Project, project_at
 
 Values = dict[str, object]
 

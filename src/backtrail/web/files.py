@@ -8,15 +8,15 @@ from markupsafe import Markup
 from backtrail.errors import BacktrailError
 from backtrail.ingest.exclusions import covers, read_exclusions
 from backtrail.masking.mask import mask
+from backtrail.query.archive.overview import activity_of
+from backtrail.query.files.why import why
+from backtrail.query.identity.project import real_path
+from backtrail.query.identity.targets import Target
+from backtrail.query.identity.viewable import is_viewable
 from backtrail.query.lines.blame import Range, blame
 from backtrail.query.lines.files import Named, named_lines, one_file, read_lines
 from backtrail.query.lines.spans import parse_span
 from backtrail.query.lines.why import why_these_lines
-from backtrail.query.overview import activity_of
-from backtrail.query.project import real_path
-from backtrail.query.targets import Target
-from backtrail.query.viewable import is_viewable
-from backtrail.query.why import why
 from backtrail.web.asked import Asked, RefusedError, Values
 from backtrail.web.charts import bars
 from backtrail.web.code import coloured

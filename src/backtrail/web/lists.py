@@ -1,9 +1,9 @@
 """The start page and search."""
 
 from backtrail.errors import BacktrailError
-from backtrail.query.find import find
-from backtrail.query.overview import agents_seen, files_named, overview
-from backtrail.query.search import ROLES, search
+from backtrail.query.archive.overview import agents_seen, files_named, overview
+from backtrail.query.search.find import find
+from backtrail.query.search.sessions import ROLES, search
 from backtrail.query.sessions.last import last
 from backtrail.store.folding import PLACES
 from backtrail.web.asked import Asked, Values

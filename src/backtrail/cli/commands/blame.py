@@ -22,14 +22,14 @@ def run(args: Args, app: App) -> None:
     from backtrail.query.lines.blame import blame
     from backtrail.query.lines.files import named_lines
     from backtrail.query.lines.spans import split_span
-    from backtrail.render.blame import blame_lines
+    from backtrail.render.files.blame import blame_lines
 
     db, machine = app.current(), app.machine
     named = named_lines(db, machine, *split_span(machine, args.target))
     found = blame(db, named, limit=args.limit)
     if args.agent_trace:
         from backtrail.query.lines.provenance import provenance
-        from backtrail.render.agent_trace import agent_trace
+        from backtrail.render.files.agent_trace import agent_trace
 
         app.print(agent_trace(found, provenance(db, machine, found), machine.now()).split("\n"))
     else:

@@ -13,7 +13,7 @@ OPTIONS = [Option("--deep", "read every log again, and prove the archive against
 
 def run(args: Args, app: App) -> int:
     from backtrail.doctor.report import examine
-    from backtrail.render.doctor import doctor_lines
+    from backtrail.render.archive.doctor import doctor_lines
 
     if not args.no_refresh:
         app.history.look_again()

@@ -19,7 +19,7 @@ def run(args: Args, app: App) -> None:
 
     from backtrail.ingest.preview import preview
     from backtrail.render.data import plain, to_json
-    from backtrail.render.events import event_records
+    from backtrail.render.sessions.events import event_records
 
     events = event_records(preview(app.machine.path(args.file), app.machine))
     wanted = (event for event in events if not args.touches or event["kind"] == "touch")

@@ -15,8 +15,8 @@ OPTIONS = [
 
 
 def run(args: Args, app: App) -> None:
-    from backtrail.query.find import find
-    from backtrail.render.find import find_lines
+    from backtrail.query.search.find import find
+    from backtrail.render.search.find import find_lines
 
     phrase, filters = " ".join(args.phrase), app.filters
     app.answer(find(app.current(), phrase, within=vars(args)["in"], limit=args.limit, filters=filters), find_lines)

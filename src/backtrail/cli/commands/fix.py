@@ -21,7 +21,7 @@ OPTIONS = [
 
 def run(args: Args, app: App) -> None:
     from backtrail.query.fixes import fix
-    from backtrail.render.fix import fix_lines
+    from backtrail.render.commands.fix import fix_lines
 
     error, filters = " ".join(args.error), app.filters
     if error == "-" or not (error or sys.stdin.isatty()):

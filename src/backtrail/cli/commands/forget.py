@@ -28,8 +28,8 @@ OPTIONS = [
 
 
 def run(args: Args, app: App) -> None:
-    from backtrail.query.forgetting import forgettings
-    from backtrail.render.forget import forgettings_lines
+    from backtrail.query.archive.forgetting import forgettings
+    from backtrail.render.archive.forget import forgettings_lines
 
     given = [value for value in (args.session, args.project, args.before) if value is not None]
     if "" in given:
@@ -50,10 +50,10 @@ def _forget(args: Args, app: App) -> None:
     from backtrail.cli.mending import mend
     from backtrail.ingest.forgetting import Choice, forget
     from backtrail.ingest.holdings import losses
+    from backtrail.query.archive.forgetting import select
     from backtrail.query.filters import parse_filters, parse_time
-    from backtrail.query.forgetting import select
     from backtrail.query.turns import split_reference
-    from backtrail.render.forget import Forgot, forgot_lines, loss_warning
+    from backtrail.render.archive.forget import Forgot, forgot_lines, loss_warning
     from backtrail.store.database import WriterLock
 
     if args.session and split_reference(args.session)[1] is not None:
@@ -77,8 +77,8 @@ def _forget(args: Args, app: App) -> None:
 
 def _undo(args: Args, app: App) -> None:
     from backtrail.ingest.forgetting import lift_ban
-    from backtrail.query.forgetting import forgettings
-    from backtrail.render.forget import Restored, restored_lines
+    from backtrail.query.archive.forgetting import forgettings
+    from backtrail.render.archive.forget import Restored, restored_lines
 
     db = app.history.db
     if not (entries := [each for each in forgettings(db).forgotten if args.number in (None, each.id)]):

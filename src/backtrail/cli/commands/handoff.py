@@ -19,7 +19,7 @@ OPTIONS = [
 
 def run(args: Args, app: App) -> None:
     from backtrail.query.sessions.handoff import handoff
-    from backtrail.render.handoff import handoff_lines
+    from backtrail.render.sessions.handoff import handoff_lines
 
     args.project = args.project or app.machine.project
     filters = app.filters

@@ -17,8 +17,8 @@ OPTIONS = [
 def run(args: Args, app: App) -> None:
     from functools import partial
 
-    from backtrail.query.how import how
-    from backtrail.render.how import how_lines
+    from backtrail.query.commands.how import how
+    from backtrail.render.commands.how import how_lines
 
     args.project = args.project or (None if args.all else app.machine.project)
     filters = app.filters

@@ -17,8 +17,8 @@ OPTIONS = [
 
 
 def run(args: Args, app: App) -> None:
-    from backtrail.query.status import status
-    from backtrail.render.status import totals
+    from backtrail.query.archive.status import status
+    from backtrail.render.archive.status import totals
 
     for folder in args.canvas:
         _remember(app.machine.path(folder), app.machine.store)

@@ -22,7 +22,7 @@ TURNS_SHOWN = 2
 
 def run(args: Args, app: App) -> int:
     from backtrail.install.user_wide import install
-    from backtrail.render.wiring import install_lines
+    from backtrail.render.archive.wiring import install_lines
 
     report = install(app.machine, chosen(args), hooks=not args.no_hooks, dry_run=args.dry_run)
     app.answer(report, install_lines)
@@ -32,10 +32,10 @@ def run(args: Args, app: App) -> int:
 
 
 def _first_answer(args: Args, app: App) -> None:
-    from backtrail.query.showcase import telling_file
-    from backtrail.query.status import status
-    from backtrail.query.why import why
-    from backtrail.render.wiring import first_answer_lines
+    from backtrail.query.archive.status import status
+    from backtrail.query.files.showcase import telling_file
+    from backtrail.query.files.why import why
+    from backtrail.render.archive.wiring import first_answer_lines
 
     db = app.current()
     if not args.json:

@@ -10,7 +10,7 @@ OPTIONS = [Option("count", "the same as --limit", value="N", number=True, option
 
 def run(args: Args, app: App) -> None:
     from backtrail.query.sessions.last import last
-    from backtrail.render.sessions import last_lines
+    from backtrail.render.sessions.listing import last_lines
 
     filters, most = app.filters, args.limit if args.count is None else args.count
     app.answer(last(app.current(), limit=most, filters=filters), last_lines)

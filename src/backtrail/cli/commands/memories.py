@@ -9,7 +9,7 @@ OPTIONS = READING
 
 
 def run(_: Args, app: App) -> None:
-    from backtrail.query.status import memories
-    from backtrail.render.status import memories_lines
+    from backtrail.query.archive.status import memories
+    from backtrail.render.archive.status import memories_lines
 
     app.answer(memories(app.current()), memories_lines)

@@ -18,7 +18,7 @@ def run(args: Args, app: App) -> None:
     from backtrail.cli.mending import mend
     from backtrail.ingest.holdings import losses
     from backtrail.ingest.purging import drop_derived, purge
-    from backtrail.render.forget import loss_warning
+    from backtrail.render.archive.forget import loss_warning
     from backtrail.store import files
 
     folder = app.machine.store

@@ -17,9 +17,9 @@ OPTIONS = [
 def run(args: Args, app: App) -> None:
     from functools import partial
 
-    from backtrail.query.recall import recall
+    from backtrail.query.sessions.recall import recall
     from backtrail.query.turns import split_reference
-    from backtrail.render.recall import recall_lines
+    from backtrail.render.sessions.recall import recall_lines
 
     session, number = split_reference(args.session) if args.turn is None else (args.session, args.turn)
     if number is None:

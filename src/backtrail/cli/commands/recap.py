@@ -19,7 +19,7 @@ OPTIONS = [
 def run(args: Args, app: App) -> None:
     from backtrail.query.filters import AGES
     from backtrail.query.sessions.recap import recap
-    from backtrail.render.recap import recap_lines, recap_markdown
+    from backtrail.render.sessions.recap import recap_lines, recap_markdown
 
     filters = app.filters
     if filters.since is None:

@@ -20,8 +20,8 @@ OPTIONS = [
 
 
 def run(args: Args, app: App) -> None:
+    from backtrail.query.identity.targets import locate
     from backtrail.query.notes import Notes, all_notes, find_note, notes_on
-    from backtrail.query.targets import locate
     from backtrail.render.notes import kept_lines, notes_lines, removed_lines
 
     if bool(args.text) + args.list + (args.remove is not None) > 1:

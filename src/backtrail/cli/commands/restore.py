@@ -24,8 +24,8 @@ OPTIONS = [
 
 
 def run(args: Args, app: App) -> None:
-    from backtrail.query.restore import restore
-    from backtrail.render.restore import restore_notes
+    from backtrail.query.files.restore import restore
+    from backtrail.render.files.restore import restore_notes
 
     found = restore(app.current(), app.machine, args.path, args.at, args.span)
     if args.output:

@@ -24,8 +24,8 @@ OPTIONS = [
 
 
 def run(args: Args, app: App) -> None:
-    from backtrail.query.search import search
-    from backtrail.render.search import search_lines
+    from backtrail.query.search.sessions import search
+    from backtrail.render.search.sessions import search_lines
 
     query, filters, now = " ".join(args.words), app.filters, app.machine.now()
     found = search(app.current(), query, now=now, role=args.role, regex=args.re, limit=args.limit, filters=filters)

@@ -9,8 +9,8 @@ OPTIONS = [limit(50), *FILTERS, *READING]
 
 
 def run(args: Args, app: App) -> None:
-    from backtrail.query.secrets import secrets
-    from backtrail.render.secrets import secrets_lines
+    from backtrail.query.archive.secrets import secrets
+    from backtrail.render.archive.secrets import secrets_lines
 
     filters = app.filters
     app.answer(secrets(app.current(), limit=args.limit, filters=filters), secrets_lines)

@@ -21,7 +21,7 @@ OPTIONS = [
 def run(args: Args, app: App) -> None:
     from backtrail.install.plan import Plan, targets
     from backtrail.install.user_wide import known_agents
-    from backtrail.render.wiring import change_lines, setup_lines
+    from backtrail.render.archive.wiring import change_lines, setup_lines
     from backtrail.wiring import Report
 
     every = targets(app.machine, known_agents(), "project")

@@ -21,7 +21,7 @@ OPTIONS = [
 
 def run(args: Args, app: App) -> None:
     from backtrail.query.sessions.show import show_session
-    from backtrail.render.sessions import show_lines
+    from backtrail.render.sessions.listing import show_lines
 
     shown = show_session(app.current(), args.session, offset=args.offset, limit=args.limit)
     if sys.stdout.isatty() and not (args.json or args.no_pager):

@@ -12,6 +12,6 @@ def run(args: Args, app: App) -> None:
     from functools import partial
 
     from backtrail.doctor.report import examine
-    from backtrail.render.doctor import sources_lines
+    from backtrail.render.archive.doctor import sources_lines
 
     app.answer(examine(app.current(), app.machine), partial(sources_lines, every=args.all))

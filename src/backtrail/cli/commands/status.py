@@ -9,7 +9,7 @@ OPTIONS = READING
 
 
 def run(_: Args, app: App) -> None:
-    from backtrail.query.status import status
-    from backtrail.render.status import status_lines
+    from backtrail.query.archive.status import status
+    from backtrail.render.archive.status import status_lines
 
     app.answer(status(app.current(), app.machine), status_lines)

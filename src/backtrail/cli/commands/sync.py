@@ -33,7 +33,7 @@ FLAGS = {
 
 
 def run(args: Args, app: App) -> None:
-    from backtrail.render.sync import exchanged_lines, exported_lines, imported_lines
+    from backtrail.render.archive.sync import exchanged_lines, exported_lines, imported_lines
     from backtrail.sync import folder, ssh
 
     _check(args)

@@ -11,7 +11,7 @@ OPTIONS = [AGENTS, Option("--auto", "every agent that has it"), DRY_RUN, JSON]
 
 def run(args: Args, app: App) -> int:
     from backtrail.install.user_wide import uninstall
-    from backtrail.render.wiring import uninstall_lines
+    from backtrail.render.archive.wiring import uninstall_lines
 
     report = uninstall(app.machine, chosen(args), dry_run=args.dry_run)
     app.answer(report, uninstall_lines)

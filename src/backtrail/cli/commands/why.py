@@ -56,8 +56,8 @@ def run(args: Args, app: App) -> int:
 
 
 def _file(db: sqlite3.Connection, path: str, args: Args, app: App) -> None:
-    from backtrail.query.why import why
-    from backtrail.render.why import why_lines
+    from backtrail.query.files.why import why
+    from backtrail.render.files.why import why_lines
 
     scope = {"include_read": args.include_read, "everywhere": args.all}
     filters = app.filters
@@ -67,7 +67,7 @@ def _file(db: sqlite3.Connection, path: str, args: Args, app: App) -> None:
 def _lines(path: str, span: tuple[int, int], args: Args, app: App) -> None:
     from backtrail.query.lines.files import AmbiguousError, named_lines
     from backtrail.query.lines.why import why_these_lines
-    from backtrail.render.lines import history_lines
+    from backtrail.render.files.lines import history_lines
 
     filters, db = app.filters, app.current()
     try:
@@ -79,8 +79,8 @@ def _lines(path: str, span: tuple[int, int], args: Args, app: App) -> None:
 
 
 def _commit(args: Args, app: App) -> None:
-    from backtrail.query.commits import why_commit
-    from backtrail.render.commits import commit_lines
+    from backtrail.query.commits.why import why_commit
+    from backtrail.render.files.commits import commit_lines
 
     filters = app.filters
     app.answer(why_commit(app.current(), app.machine, args.commit, limit=args.limit, filters=filters), commit_lines)
@@ -88,7 +88,7 @@ def _commit(args: Args, app: App) -> None:
 
 def _diff(args: Args, app: App) -> None:
     from backtrail.query.lines.uncommitted import why_diff
-    from backtrail.render.lines import diff_lines
+    from backtrail.render.files.lines import diff_lines
 
     if args.target and split_span(app.machine, args.target)[1]:
         raise BacktrailError("--diff takes a file or a folder; for some lines, ask `backtrail why PATH:A-B`")
@@ -97,8 +97,8 @@ def _diff(args: Args, app: App) -> None:
 
 
 def _check(path: str, args: Args, app: App) -> int:
-    from backtrail.query.check import check
-    from backtrail.render.check import check_lines
+    from backtrail.query.files.check import check
+    from backtrail.render.files.check import check_lines
 
     if args.agent or args.project or args.since or args.until:
         raise BacktrailError("--check takes no filter; leave it out to see the turns that a filter keeps")

@@ -1,8 +1,8 @@
 from collections.abc import Iterable
 
 from backtrail.mcp.tools import NUMBER, TEXT, Asking, Tool
-from backtrail.query.find import find
-from backtrail.render.find import find_lines
+from backtrail.query.search.find import find
+from backtrail.render.search.find import find_lines
 from backtrail.render.text import Line
 
 

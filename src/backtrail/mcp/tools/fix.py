@@ -2,7 +2,7 @@ from collections.abc import Iterable
 
 from backtrail.mcp.tools import NUMBER, TEXT, Asking, Tool
 from backtrail.query.fixes import fix
-from backtrail.render.fix import fix_lines
+from backtrail.render.commands.fix import fix_lines
 from backtrail.render.text import Line
 
 

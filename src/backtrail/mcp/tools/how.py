@@ -1,9 +1,9 @@
 from collections.abc import Iterable
 
 from backtrail.mcp.tools import NUMBER, TEXT, Asking, Tool
+from backtrail.query.commands.how import how
 from backtrail.query.filters import parse_filters
-from backtrail.query.how import how
-from backtrail.render.how import how_lines
+from backtrail.render.commands.how import how_lines
 from backtrail.render.text import Line
 
 

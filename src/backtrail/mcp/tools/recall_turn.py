@@ -1,9 +1,9 @@
 from collections.abc import Iterable
 
 from backtrail.mcp.tools import NUMBER, SWITCH, TEXT, Asking, Tool
-from backtrail.query.recall import recall
+from backtrail.query.sessions.recall import recall
 from backtrail.query.turns import split_reference
-from backtrail.render.recall import recall_lines
+from backtrail.render.sessions.recall import recall_lines
 from backtrail.render.text import Line
 
 

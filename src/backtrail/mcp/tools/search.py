@@ -2,8 +2,8 @@ from collections.abc import Iterable
 
 from backtrail.mcp.tools import NUMBER, TEXT, Asking, Tool
 from backtrail.query.filters import parse_filters
-from backtrail.query.search import search
-from backtrail.render.search import search_lines
+from backtrail.query.search.sessions import search
+from backtrail.render.search.sessions import search_lines
 from backtrail.render.text import Line
 
 

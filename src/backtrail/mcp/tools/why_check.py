@@ -1,8 +1,8 @@
 from collections.abc import Iterable
 
 from backtrail.mcp.tools import TEXT, Asking, Tool
-from backtrail.query.check import check
-from backtrail.render.check import check_lines
+from backtrail.query.files.check import check
+from backtrail.render.files.check import check_lines
 from backtrail.render.text import Line
 
 

@@ -8,11 +8,11 @@ from backtrail.fingerprints import errors_in, is_vague
 from backtrail.formats.jobs import Job
 from backtrail.formats.runs import Run, run_of
 from backtrail.model import CHANGES, TOOK_EFFECT, Tool, Touch
-from backtrail.query.destructive import is_destructive
+from backtrail.query.commands.destructive import is_destructive
+from backtrail.query.commands.reruns import repeats, resembles
 from backtrail.query.fixes.answer import Edit, Fix
 from backtrail.query.fixes.edits import Clues, ranked
-from backtrail.query.fixes.reruns import repeats, resembles
-from backtrail.query.reasons import THIN, excerpt
+from backtrail.query.reasons.prose import THIN, excerpt
 from backtrail.query.turns import Turns
 
 LATER_TURNS = 4

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import zstandard
 
 from backtrail.model import Turn
-from backtrail.query import reasons
 from backtrail.query.lines.authors import authors
 from backtrail.query.lines.discussions import discussions
 from backtrail.query.lines.files import Named
 from backtrail.query.lines.tracing import Confidence
+from backtrail.query.reasons.replies import background, is_reply
 from backtrail.query.turns import Citation, Turns
 from backtrail.store import bodies
 
@@ -56,8 +56,8 @@ def blame(db: sqlite3.Connection, named: Named, *, limit: int = 5) -> Blame:
     @cache
     def described(head: int) -> tuple[Citation, str | None, str | None]:
         citation = cite(head)
-        reply = reasons.is_reply(citation.question)
-        asked_before, proposal = reasons.background(turns, head) if reply else (None, None)
+        reply = is_reply(citation.question)
+        asked_before, proposal = background(turns, head) if reply else (None, None)
         return citation, asked_before, proposal
 
     written = authors(turns, target, lines, range(first, last + 1), machine=machine)

@@ -5,15 +5,15 @@ from typing import Literal, NamedTuple, cast
 
 from backtrail.hunks import Hunk
 from backtrail.model import Tool
-from backtrail.query import reasons
+from backtrail.query.commits.landing import commits_of
+from backtrail.query.files.hits import Act, Hit, hit_of
 from backtrail.query.filters import Filters
-from backtrail.query.hits import Act, Hit, hit_of
-from backtrail.query.landing import commits_of
+from backtrail.query.identity.project import Project
 from backtrail.query.lines.claims import KEPT, REPLACED, SMALL_BLOCK, TRIED, WROTE, Claim, forerunners
 from backtrail.query.lines.edits import Edit
 from backtrail.query.lines.spans import spans_of
 from backtrail.query.lines.tracing import Confidence, Trace
-from backtrail.query.project import Project
+from backtrail.query.reasons.about import thought
 from backtrail.query.turns import Turns
 from backtrail.store.line_keys import WHOLE
 
@@ -118,7 +118,7 @@ def _change(turns: Turns, found: Trace, part: Part, commit: str | None) -> Chang
         current[0].source if current else None,
         "\n".join(line[:LINE_EXCERPT] for line, _ in excerpts),
         [index for index, (_, focused) in enumerate(excerpts) if focused],
-        reasons.thought(act.turn, act.position, act.touch.path),
+        thought(act.turn, act.position, act.touch.path),
     )
 
 

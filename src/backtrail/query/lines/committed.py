@@ -1,10 +1,10 @@
 """What git shows was in a file before an edit, where the edit's log does not."""
 
 from backtrail.machine import Machine
+from backtrail.query.identity.targets import Target
 from backtrail.query.lines.files import lines_in
 from backtrail.query.lines.text import Text
 from backtrail.query.lines.tracing import Trace
-from backtrail.query.targets import Target
 from backtrail.store.line_keys import WHOLE
 
 MOST_WRITES = 3  # that git is asked about for one answer

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from backtrail.machine import Machine
 from backtrail.paths import name_of
-from backtrail.query.find import containing
-from backtrail.query.project import project_sessions
-from backtrail.query.targets import Target
-from backtrail.query.word_index import WordIndex, listed
+from backtrail.query.identity.project import project_sessions
+from backtrail.query.identity.targets import Target
+from backtrail.query.search.find import containing
+from backtrail.query.search.word_index import WordIndex, listed
 from backtrail.store.folding import first_row, fold
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple, cast
 
 from backtrail.hunks import Hunk, hunks
 from backtrail.model import Tool
-from backtrail.query.targets import Target
+from backtrail.query.identity.targets import Target
 from backtrail.query.turns import Turns
 from backtrail.store.line_keys import Block, file_key
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from backtrail.errors import BacktrailError
 from backtrail.machine import Machine
-from backtrail.query.targets import Target, locate
+from backtrail.query.identity.targets import Target, locate
 
 LARGEST = 16 << 20
 

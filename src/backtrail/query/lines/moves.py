@@ -8,6 +8,7 @@ from posixpath import splitext
 from backtrail.errors import BacktrailError
 from backtrail.machine import Machine
 from backtrail.paths import parent_of
+from backtrail.query.identity.targets import Target, target_in
 from backtrail.query.lines.committed import committed_keys
 from backtrail.query.lines.edits import Edit, Edits, edits_of, unpacked
 from backtrail.query.lines.files import read_lines
@@ -15,7 +16,6 @@ from backtrail.query.lines.matching import A_PASSAGE, ENOUGH
 from backtrail.query.lines.spans import spans_of
 from backtrail.query.lines.text import Text
 from backtrail.query.lines.tracing import Origin, Trace, trace
-from backtrail.query.targets import Target, target_in
 from backtrail.query.turns import Turns
 from backtrail.store.line_keys import file_key, numbers
 

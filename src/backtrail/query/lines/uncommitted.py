@@ -8,13 +8,13 @@ from typing import NamedTuple
 from backtrail.git import Git, GitError
 from backtrail.machine import Machine
 from backtrail.query.filters import EVERYTHING, Filters
+from backtrail.query.identity.project import Project, project_at
+from backtrail.query.identity.targets import target_in
 from backtrail.query.lines.authors import traced
 from backtrail.query.lines.changes import Change, Part, changes_of, parts_of
 from backtrail.query.lines.files import LARGEST, lines_in
 from backtrail.query.lines.tracing import Trace
 from backtrail.query.lines.why import EVIDENCE
-from backtrail.query.project import Project, project_at
-from backtrail.query.targets import target_in
 from backtrail.query.turns import Turns
 
 Case = list[tuple[str, Trace, Part]]  # one turn's part in each file

@@ -3,6 +3,7 @@
 import sqlite3
 from typing import NamedTuple
 
+from backtrail.query.files.why import EVIDENCE as FILE_EVIDENCE
 from backtrail.query.filters import EVERYTHING, Filters
 from backtrail.query.lines.authors import traced
 from backtrail.query.lines.changes import Change, changes_of, parts_of
@@ -10,7 +11,6 @@ from backtrail.query.lines.files import Named
 from backtrail.query.lines.spans import spans_of
 from backtrail.query.notes import Note, notes_on
 from backtrail.query.turns import Turns
-from backtrail.query.why import EVIDENCE as FILE_EVIDENCE
 
 EVIDENCE = FILE_EVIDENCE | {"hunk": "observed", "thinking": "inferred"}
 

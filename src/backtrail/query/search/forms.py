@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from backtrail.query.word_index import WordIndex
+from backtrail.query.search.word_index import WordIndex
 
 STOP_WORDS = frozenset(
     """a about after again all also am an and any are as at be because been before being between both but by can could d

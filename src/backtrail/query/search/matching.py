@@ -5,13 +5,13 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from backtrail.query.filters import EVERYTHING, Filters
-from backtrail.query.find import containing
+from backtrail.query.search.find import containing
 from backtrail.query.search.passages import densest
 from backtrail.query.search.question import Question
 from backtrail.query.search.ranking import Ranked, Ranker
 from backtrail.query.search.terms import terms_of
 from backtrail.query.search.unindexed import PassingIndex, Test
-from backtrail.query.word_index import WordIndex, id_set, listed
+from backtrail.query.search.word_index import WordIndex, id_set, listed
 from backtrail.store.folding import PLACES, UNINDEXED
 from backtrail.store.words import is_unspaced, words_of
 

@@ -11,7 +11,7 @@ from backtrail.query.search.matching import NOTES, Matches, scope_of
 from backtrail.query.search.ranking import Ranked
 from backtrail.query.search.shortlist import most_promising
 from backtrail.query.search.unindexed import stored_texts
-from backtrail.query.word_index import id_set
+from backtrail.query.search.word_index import id_set
 from backtrail.store.folding import ROWS_PER_PLACE, UNINDEXED, composed, first_row, fold
 
 

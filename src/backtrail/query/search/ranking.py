@@ -5,11 +5,11 @@ from itertools import compress, count, pairwise
 from operator import add
 from typing import NamedTuple
 
-from backtrail.query.find import containing
+from backtrail.query.search.find import containing
 from backtrail.query.search.question import Question
 from backtrail.query.search.shortlist import Clue, Place, most_promising, places_in
 from backtrail.query.search.terms import Term
-from backtrail.query.word_index import WordIndex, id_set
+from backtrail.query.search.word_index import WordIndex, id_set
 from backtrail.store.words import words_of
 
 PLACE_WEIGHTS = {"q": 1.0, "a": 0.7, "m": 0.4, "t": 0.3, "c": 0.4, "e": 0.4, "f": 0.7, "o": 1.0, "d": 1.0}

@@ -3,7 +3,7 @@
 import sqlite3
 from typing import NamedTuple
 
-from backtrail.query.word_index import listed
+from backtrail.query.search.word_index import listed
 
 MOST_GROUPS = 64
 

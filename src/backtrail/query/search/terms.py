@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from backtrail.query.search.forms import forms_of, respelled
 from backtrail.query.search.question import Question
-from backtrail.query.word_index import WordIndex
+from backtrail.query.search.word_index import WordIndex
 from backtrail.store.words import is_unspaced
 
 HINT = 0.3

@@ -7,7 +7,7 @@ import zstandard
 
 from backtrail.query.filters import Filters
 from backtrail.query.search.forms import start_of
-from backtrail.query.word_index import WordIndex
+from backtrail.query.search.word_index import WordIndex
 from backtrail.store import bodies
 from backtrail.store.folding import fold, texts_in
 from backtrail.store.words import is_unspaced, vocabulary

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from backtrail.fingerprints import errors_in
 from backtrail.formats.jobs import Job
 from backtrail.formats.runs import run_of
-from backtrail.query.destructive import is_destructive
-from backtrail.query.fixes.reruns import repeats, resembles
+from backtrail.query.commands.destructive import is_destructive
+from backtrail.query.commands.reruns import repeats, resembles
 from backtrail.query.sessions.work import gist, quote
 from backtrail.query.turns import Turns
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from backtrail.errors import NotFoundError
-from backtrail.query import reasons
 from backtrail.query.filters import EVERYTHING, Filters
+from backtrail.query.reasons.replies import background, is_reply, is_request
 from backtrail.query.sessions.commands import Failing, Working, standing
 from backtrail.query.sessions.last import latest_turns
 from backtrail.query.sessions.work import (
@@ -16,7 +16,6 @@ from backtrail.query.sessions.work import (
     changed_files,
     commits_in,
     gist,
-    is_request,
     last_words,
     quote,
 )
@@ -100,9 +99,9 @@ def brief(db: sqlite3.Connection, heads: list[int]) -> Handoff:
 
 def _decisions(turns: Turns, head: int, *, quoted: bool) -> Iterator[Decision]:
     turn = turns.load(head)
-    if reasons.is_reply(turn.question):
+    if is_reply(turn.question):
         # Agreeing to commit or to go on decides nothing, so the turn must have changed something.
-        if changed_files([turn]) and (offer := _offer(reasons.background(turns, head).proposal or "")):
+        if changed_files([turn]) and (offer := _offer(background(turns, head).proposal or "")):
             yield Decision(*quote(turns, head, offer), "agreed")
     elif not quoted and len(turn.question) < LONG and not re.match(_OBJECTS, turn.question):
         yield from (Decision(*quote(turns, head, text, SHORT), "person") for text in _saying(_DIRECTS, turn.question))

@@ -4,7 +4,7 @@ import sqlite3
 from typing import NamedTuple
 
 from backtrail.query.filters import EVERYTHING, Filters
-from backtrail.query.reasons import background
+from backtrail.query.reasons.replies import background
 from backtrail.query.sessions.work import IN_CONVERSATION, gist
 from backtrail.query.turns import Citation, Turns
 

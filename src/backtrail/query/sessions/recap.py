@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from backtrail.paths import home_of
 from backtrail.query.filters import Filters
-from backtrail.query.sessions.work import IN_CONVERSATION, Committed, Quote, commits_in, is_request, last_words, quote
+from backtrail.query.reasons.replies import is_request
+from backtrail.query.sessions.work import IN_CONVERSATION, Committed, Quote, commits_in, last_words, quote
 from backtrail.query.turns import Citation, Turns
 from backtrail.repository import repository_at
 

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from backtrail.model import CHANGES, TOOK_EFFECT, Turn
-from backtrail.query import reasons
 from backtrail.query.turns import Turns
 
 GIST = 300
@@ -40,11 +39,6 @@ def commits_in(db: sqlite3.Connection, heads: list[int]) -> list[Committed]:
     sql = f"""SELECT subject, value FROM place CROSS JOIN clue USING (turn)
               WHERE head IN ({",".join(map(str, heads))}) AND kind = 'made' ORDER BY clue.at"""
     return [Committed(name or None, subject) for subject, name in dict(db.execute(sql).fetchall()).items()]
-
-
-def is_request(question: str) -> bool:
-    """Whether a prompt says by itself what is wanted."""
-    return len(question) >= reasons.TERSE and not reasons.is_reply(question)
 
 
 def gist(text: str, most: int = GIST) -> str:

@@ -1,0 +1,1 @@
+"""Matching turns with git's commits, in both directions."""

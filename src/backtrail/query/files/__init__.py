@@ -1,0 +1,1 @@
+"""The history of a whole file, folder, URL or paper."""

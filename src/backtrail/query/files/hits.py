@@ -1,0 +1,136 @@
+"""One turn's part in the history of a file."""
+
+from collections.abc import Container
+from typing import NamedTuple
+
+from backtrail.hunks import hunks
+from backtrail.model import CHANGES, TOOK_EFFECT, Op, Outcome, Tool, Touch, Turn, Via
+from backtrail.query.files.anchors import anchor_of
+from backtrail.query.reasons.about import about, closing
+from backtrail.query.reasons.replies import background
+from backtrail.query.turns import QUESTION_EXCERPT, Citation, Turns
+
+LINE_EXCERPT = 200
+
+
+class Act(NamedTuple):
+    """A touch, and where in its turn it happened."""
+
+    turn: Turn  # a sub-agent's own, if it was one's work
+    position: int
+    tool: Tool
+    touch: Touch
+
+    @property
+    def changed(self) -> bool:
+        return self.touch.op in CHANGES and self.touch.outcome in TOOK_EFFECT
+
+    @property
+    def attempted(self) -> bool:
+        return self.touch.op in CHANGES and self.touch.outcome not in TOOK_EFFECT
+
+
+class Hit(NamedTuple):
+    citation: Citation
+    op: Op
+    via: Via
+    path: str
+    source: str | None  # where a rename or a copy came from
+    outcome: Outcome
+    change: str | None
+    old: str | None  # the first line that the turn removed
+    new: str | None  # and the first that it added
+    added: int
+    removed: int
+    locators: list[dict[str, list[int] | str]] | None  # {"lines": [10, 14]} or {"pages": "1-5"}
+    subagent: bool
+    anchor: dict[str, str] | None
+    asked_before: str | None
+    proposal: str | None
+    about: str | None
+    conclusion: str | None
+    objection: str | None
+    asked_next: str | None  # after a refusal that carried no words
+    commit: str | None = None  # the one that it went into, where that is known
+    files: list[str] | None = None  # those that it touched, when a folder was asked about
+
+
+def acts_on(turn: Turn, paths: Container[str]) -> list[Act]:
+    return [
+        Act(turn, position, step, touch)
+        for position, step in enumerate(turn.steps)
+        if isinstance(step, Tool)
+        for touch in step.touches
+        if touch.path in paths or (touch.op == "rename" and touch.source in paths)
+    ]
+
+
+def hit_of(turns: Turns, head: int, acts: list[Act]) -> Hit:
+    """One entry for these acts of a turn: all changes, all attempts, or all reads."""
+    act = _leading(acts)
+    touch, turn = act.touch, turns.load(head)
+    edits = [hunk for each in [act, *(other for other in acts if other is not act)] for hunk in hunks(each.touch.diff)]
+    # A line that was replaced tells more than the import that came with it.
+    worded = [hunk for hunk in edits if _first(hunk.added) or _first(hunk.removed)]
+    replacing = (hunk for hunk in worded if touch.op == "edit" and _first(hunk.added) and _first(hunk.removed))
+    telling = next(replacing, worded[0] if worded else None)
+    old, new = (_first(telling.removed), _first(telling.added)) if telling else (None, None)
+    unanswered = touch.outcome == "rejected" and not act.tool.objection and _ends_turn(act)
+    following = turns.following(head) if unanswered else None
+    later = [each.position for each in acts if each.turn is act.turn and each.touch.path == touch.path]
+    return Hit(
+        turns.cite(head),
+        touch.op,
+        touch.via,
+        touch.path,
+        touch.source or None,
+        touch.outcome,
+        _summary(touch, old, new),
+        old,
+        new,
+        sum(len(hunk.added) for hunk in edits),
+        sum(len(hunk.removed) for hunk in edits),
+        [_located(text) for text in dict.fromkeys(each.touch.locator for each in acts) if text] or None,
+        act.tool.subagent,
+        anchor_of(turns, head),
+        *background(turns, head),
+        about(act.turn, act.position, touch.path, later),
+        closing(turn),
+        act.tool.objection or None,
+        turns.load(following).question[:QUESTION_EXCERPT] if following else None,
+    )
+
+
+def _leading(acts: list[Act]) -> Act:
+    """The act that stands for the turn: a deletion that it ended on, a refusal, or else a tool's before the shell's."""
+    if acts[-1].changed and acts[-1].touch.op == "delete":
+        return acts[-1]
+    return min(
+        acts, key=lambda act: (not act.tool.objection, act.touch.outcome != "rejected", act.touch.via == "shell")
+    )
+
+
+def _located(locator: str) -> dict[str, list[int] | str]:
+    unit, _, span = locator.partition(" ")
+    first, dash, last = span.partition("-")
+    ends = (first, last if dash else first)
+    return {unit: [int(end) for end in ends] if unit == "lines" and all(map(str.isdecimal, ends)) else span}
+
+
+def _ends_turn(act: Act) -> bool:
+    return not any(isinstance(step, Tool) and step.outcome == "ok" for step in act.turn.steps[act.position :])
+
+
+def _first(lines: list[str]) -> str | None:
+    """The first line that holds a word, since a bracket alone tells nothing."""
+    filled = [line for line in lines[:50] if line.strip()]
+    line = next((line for line in filled if any(map(str.isalnum, line))), filled[0] if filled else "")
+    return line.strip()[:LINE_EXCERPT] or None
+
+
+def _summary(touch: Touch, old: str | None, new: str | None) -> str | None:
+    if touch.op == "rename":
+        return f"{touch.source} → {touch.path}"
+    if old and new:
+        return f"{old} → {new}"
+    return f"+ {new}" if new else f"- {old}" if old else None

@@ -1,0 +1,97 @@
+"""The names that a file or folder has had, and when. The quickest commands import this."""
+
+import os
+
+from backtrail.paths import is_under, name_of
+from backtrail.query.identity.project import Project
+
+ALWAYS, FOREVER = -1, 1 << 62
+MOST_NAMES = 50
+SCRATCH = ("/tmp", "/private/tmp", "/var/folders", "/private/var/folders")  # noqa: S108
+HOUR = 3_600_000
+
+
+class Move:
+    """A rename as it bears on one path: that of a folder is one of each file in it."""
+
+    def __init__(self, source: str, target: str, at: int, turn: int = 0, logged: str = "") -> None:
+        self.source, self.target, self.at = source, target, at
+        self.turn, self.logged = turn, logged  # its turn and its target there; none if only git saw it
+        self.refilled = False  # the same turn put something else at the old name
+
+
+class Name:
+    def __init__(self, path: str, leaving: Move | None = None) -> None:
+        self.path, self.leaving = path, leaving
+        self.start, self.end = ALWAYS, leaving.at if leaving and leaving.at else FOREVER
+        self.first_turn = 0  # began before `start`, and went on to use the name
+
+    def sql(self) -> str:
+        """A condition on the table `touch`."""
+        if (self.start, self.end) == (ALWAYS, FOREVER):
+            return "1"
+        at = "(SELECT coalesce(at, 0) FROM place AS timed WHERE timed.turn = touch.turn)"
+        return f"(touch.turn = {self.first_turn} OR {at} BETWEEN {self.start + 1} AND {self.end})"
+
+
+def names_of(project: Project, path: str) -> list[Name]:
+    """The present name first, then those that it was renamed from."""
+    names, seen = [Name(path)], set()
+    for name in names:
+        moves = [move for move in _moves(project, name.path) if move.at <= name.end]
+        away = [move for move in moves if move.source == name.path and 0 < move.at < name.end]
+        if last := next((move for move in reversed(away) if name.leaving or _stands(project, move)), None):
+            name.start, name.first_turn = last.at, last.turn if last.refilled else 0
+        if name.leaving and project.relative(name.path) is None and _is_scratch(name.path) != _is_scratch(path):
+            name.start, name.first_turn = max(name.start, name.end - HOUR), name.leaving.turn
+        for move in moves:
+            key = (move.source, move.at)
+            if move.target == name.path and move.at >= name.start and key not in seen and len(names) < MOST_NAMES:
+                seen.add(key)
+                names.append(Name(move.source, move))
+    return names
+
+
+def _stands(project: Project, move: Move) -> bool:
+    """Whether a rename holds in this checkout. It may have been undone, or made on another branch."""
+    if not os.path.lexists(move.source):
+        return True
+    for _ in range(MOST_NAMES):
+        if os.path.lexists(move.target):
+            return True
+        onward = [each for each in _moves(project, move.target) if each.source == move.target and each.at > move.at]
+        if not onward:
+            break
+        move = onward[0]
+    return False
+
+
+def _is_scratch(path: str) -> bool:
+    return any(is_under(path, folder) for folder in SCRATCH)
+
+
+def _moves(project: Project, path: str) -> list[Move]:
+    """The renames to and from a local path, oldest first."""
+    parts = path.split("/")
+    among = ",".join(f"?{number}" for number in range(1, len(parts) + 1))
+    sql = f"""SELECT source, target, at, turn, refilled FROM move
+              WHERE source_name IN ({among}) OR target_name IN ({among})"""
+    moves = []
+    for old, logged, at, turn, refilled in project.db.execute(sql, parts):
+        source, target = project.local(old), project.local(logged)
+        # `mv old new` does not show whether `new` was already a folder.
+        inside = f"{target}/{name_of(source)}"
+        if is_under(source, target) or os.path.lexists(inside):
+            target = inside
+        if source != target and (end := next((each for each in (target, source) if is_under(path, each)), None)):
+            moves.append(move := Move(source + path[len(end) :], target + path[len(end) :], at, turn, logged))
+            move.refilled = refilled
+    if relative := project.relative(path):
+        sql = """SELECT target, source, at FROM renamed WHERE git = ?1 AND target = ?2
+                 UNION SELECT target, source, at FROM renamed WHERE git = ?1 AND source = ?2"""
+        renames = {*project.db.execute(sql, (project.git, relative))}
+        renames.update(each for each in project.fresh_renames if relative in each)
+        known = {(move.source, move.target) for move in moves}  # a log has the time of the rename, git of the commit
+        from_git = (Move(f"{project.root}/{old}", f"{project.root}/{new}", at) for new, old, at in renames)
+        moves += [move for move in from_git if (move.source, move.target) not in known]
+    return sorted(moves, key=lambda move: (move.at, move.source))

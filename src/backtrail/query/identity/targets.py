@@ -1,0 +1,177 @@
+"""From what a person typed to the file, folder, URL or paper that they mean. The quickest commands import this."""
+
+import os
+import sqlite3
+
+from backtrail.errors import BacktrailError
+from backtrail.machine import Machine
+from backtrail.paths import folded, is_absolute, is_link, is_under, name_of, parent_of, resolve
+from backtrail.query.identity.names import ALWAYS, Name, names_of
+from backtrail.query.identity.project import Project, project_at, real_path
+
+MOST_CANDIDATES = 20
+MOST_SIBLINGS = 300
+MOST_BROUGHT = 300
+
+
+class Target:
+    def __init__(self, name: str, project: Project | None = None) -> None:
+        self.name = name  # the absolute path or URL; as typed if several match
+        self.project = project
+        self.paths: dict[str, int] = {}  # each spelling of it in the logs, with its row in `artifact`
+        self.is_folder = False
+        self.candidates: list[str] = []  # if several match
+        self.elsewhere = 0  # matches outside this repository, if there is none within it
+        self._artifacts: dict[str, list[int]] = {}  # by the condition under which they are this file
+        self._names: dict[str, list[Name]] = {}
+
+    def add(self, paths: dict[str, int], name: Name) -> None:
+        self.paths |= paths
+        while_named = name.sql()
+        for path, artifact in paths.items():
+            condition = while_named
+            if strangers := self.project and self.project.strangers(path):
+                condition += f" AND touch.turn NOT IN (SELECT turn FROM sighting WHERE session IN ({strangers}))"
+            self._artifacts.setdefault(condition, []).append(artifact)
+            self._names.setdefault(path, []).append(name)
+
+    def sql(self) -> str:
+        """A condition on the table `touch`."""
+        every = _among(list(self.paths.values()))
+        if list(self._artifacts) in ([], ["1"]):
+            return every
+        return f"({every} AND ({' OR '.join(f'+{_among(ids)} AND {when}' for when, ids in self._artifacts.items())}))"
+
+    def holds(self, logged: str, at: int | None) -> bool:
+        """Whether a logged path meant this file at that time, which within one turn `sql` cannot tell."""
+        return any(at is None or name.start <= at <= name.end for name in self._names.get(logged, ()))
+
+
+def locate(
+    db: sqlite3.Connection, machine: Machine, typed: str, *, everywhere: bool = False, ask_git: bool = True
+) -> Target:
+    """Without `ask_git` no program is run, and what git said last time stands."""
+    spelled = typed.strip().strip("\"'`").removeprefix("@").strip("\"'`").removesuffix(":")
+    if not spelled:
+        raise BacktrailError("the path is empty; name a file, a URL or arxiv:ID")
+    if spelled.lower().startswith("arxiv:"):
+        spelled = f"arxiv:{spelled[6:]}"
+    path = resolve(machine.path(spelled) if spelled.startswith("~") else spelled, machine.cwd)
+    if is_link(path):
+        link = Target(path)
+        link.add(dict(db.execute("SELECT path, id FROM artifact WHERE path = ?", (path,))), Name(path))
+        return link
+    # Linux keeps a name's accents as they were typed, while `path` has them composed.
+    on_disk = path if path.isascii() or not os.path.lexists(machine.path(spelled)) else machine.path(spelled)
+    project = project_at(
+        db, machine, os.path.realpath(on_disk) if os.path.exists(on_disk) else on_disk, ask_git=ask_git
+    )
+    exact = target_in(project, path)
+    if not exact.paths and project.machine and os.path.exists(on_disk):
+        from backtrail.query.identity.asking_git import note_staged_renames
+
+        exact = target_in(project, path) if note_staged_renames(project, project.machine) else exact
+    anchored = is_absolute(spelled) or spelled.startswith(("./", "../", "~", "file:"))
+    if anchored or exact.is_folder or (not everywhere and (exact.paths or os.path.lexists(on_disk))):
+        return exact
+    ending = "/" + resolve(spelled)
+    namesakes = db.execute("SELECT path FROM artifact WHERE name = ? ORDER BY path", (name_of(path),))
+    logged = [each for (each,) in namesakes if f"/{each.removeprefix('attachment:')}".endswith(ending)]
+    files = (project.local(real_path(each)) for each in logged + [path] * bool(exact.paths))
+    matches = list({folded(file): file for file in files}.values())
+    if not everywhere:
+        folder = project.root or real_path(machine.cwd)
+        here = [file for file in matches if is_under(file, folder) or not is_absolute(file)]
+        exact.elsewhere = len(matches)
+        matches = here if here or project.root else matches
+    if len(matches) == 1:
+        inside = project.relative(matches[0]) is not None
+        return target_in(project if inside else project_at(db, machine, matches[0], ask_git=ask_git), matches[0])
+    if matches:
+        exact = Target(spelled)
+        exact.candidates = matches
+    return exact
+
+
+def target_in(project: Project, path: str) -> Target:
+    """The file or folder at an absolute path, under all of its names."""
+    target, local = Target(path, project), project.local(real_path(path))
+    names = names_of(project, local)
+    spelled = [_spellings(project, name.path) for name in names]
+    spelled[0] |= {
+        logged: row for link in {path, *_links_to(local)} - {local} for logged, row in _spellings(project, link).items()
+    }
+    if not os.path.isfile(local) and (under := [_under(project, name.path) for name in names]) and any(under):
+        target.is_folder, spelled = True, [own | more for own, more in zip(spelled, under, strict=True)]
+    for name, paths in zip(names, spelled, strict=True):
+        target.add(paths, name)
+        if paths and name.leaving and name.leaving.turn and name.leaving.logged not in target.paths:
+            _add_folder_move(project, target, name)
+    for name in () if os.path.isfile(local) else _brought_in(project, local):
+        if paths := {
+            logged: row for logged, row in _spellings(project, name.path).items() if logged not in target.paths
+        }:
+            target.is_folder = True
+            target.add(paths, name)
+    # Nothing has taken the name since it was given up, so the file that had it is meant.
+    used = f"SELECT 1 FROM touch WHERE {target.sql()}"
+    if names[0].start != ALWAYS and not os.path.lexists(local) and not project.db.execute(used).fetchone():
+        target.add(spelled[0], Name(local))
+    return target
+
+
+def _brought_in(project: Project, folder: str) -> list[Name]:
+    """The earlier names of files that git saw come into a folder. It records no renames of folders."""
+    if not (relative := project.relative(folder)):
+        return []
+    sql = "SELECT target FROM renamed WHERE git = ?1 AND target > ?2 || '/' AND target < ?2 || '0'"
+    files = {file for (file,) in project.db.execute(sql, (project.git, relative))}
+    files.update(file for file, _, _ in project.fresh_renames if is_under(file, relative))
+    return [name for file in sorted(files)[:MOST_BROUGHT] for name in names_of(project, f"{project.root}/{file}")[1:]]
+
+
+def _add_folder_move(project: Project, target: Target, name: Name) -> None:
+    """The turn that renamed a folder is in the history of each file that the logs show was in it."""
+    if move := name.leaving:
+        during = Name(move.target, move)
+        during.start, during.first_turn = move.at, move.turn
+        target.add(dict(project.db.execute("SELECT path, id FROM artifact WHERE path = ?", (move.logged,))), during)
+
+
+def _spellings(project: Project, local: str) -> dict[str, int]:
+    wanted, exists = folded(local), os.path.exists(local)
+    sql = "SELECT path, id FROM artifact WHERE name = ? ORDER BY path"
+    return {
+        logged: row
+        for logged, row in project.db.execute(sql, (name_of(local.removeprefix("attachment:")),))
+        if folded(project.local(logged)) == wanted
+        or (_may_link(logged, local, exists=exists) and project.local(real_path(logged)) == local)
+    }
+
+
+def _may_link(logged: str, local: str, *, exists: bool) -> bool:
+    """Following links is slow, and most namesakes are plainly other files."""
+    try:
+        return os.path.samefile(logged, local) if exists else os.path.samefile(parent_of(logged), parent_of(local))
+    except (OSError, ValueError):
+        return False
+
+
+def _links_to(local: str) -> list[str]:
+    """Links beside a file that are other names for it, as one agent's instructions often are for another's."""
+    try:
+        with os.scandir(parent_of(local)) as entries:
+            links = [entry.path for entry, _ in zip(entries, range(MOST_SIBLINGS), strict=False) if entry.is_symlink()]
+    except (OSError, ValueError):
+        return []
+    return [resolve(link) for link in links if real_path(link) == local]
+
+
+def _under(project: Project, folder: str) -> dict[str, int]:
+    sql = "SELECT path, id FROM artifact WHERE path > ?1 || '/' AND path < ?1 || '0'"
+    found = (row for place in project.everywhere(folder) for row in project.db.execute(sql, (place.rstrip("/"),)))
+    return {path: row for path, row in found if is_under(folded(project.local(path)), folded(folder))}
+
+
+def _among(artifacts: list[int]) -> str:
+    return f"touch.artifact IN ({','.join(map(str, artifacts))})"

@@ -1,0 +1,65 @@
+"""One whole turn."""
+
+import sqlite3
+from typing import NamedTuple
+
+from backtrail.model import CHANGES, Op, Outcome, Tool, Touch
+from backtrail.query.reasons.replies import background
+from backtrail.query.turns import Citation, Turns, find_turn
+
+
+class Used(NamedTuple):
+    name: str
+    op: Op | None
+    paths: list[str]
+    command: str | None
+    diff: str | None
+    outcome: Outcome
+    objection: str | None
+    output: str | None
+    subagent: bool
+    at: int | None
+    touches: tuple[Touch, ...]
+
+
+class Recalled(NamedTuple):
+    citation: Citation
+    question: str
+    asked_before: str | None
+    proposal: str | None
+    answer: str
+    thinking: str
+    materials: list[str]
+    tools: list[Used]
+
+
+def recall(db: sqlite3.Connection, session: str, number: int) -> Recalled:
+    turns, head = Turns(db), find_turn(db, session, number)
+    turn = turns.whole(head)
+    return Recalled(
+        turns.cite(head),
+        turn.question,
+        *background(turns, head),
+        "\n\n".join(turn.said("answer")),
+        "\n\n".join(turn.said("thinking")),
+        turn.said("material"),
+        [used(tool) for tool in turn.tools()],
+    )
+
+
+def used(tool: Tool) -> Used:
+    ops = [touch.op for touch in tool.touches]
+    lines = (line for touch in tool.touches for line in touch.diff.split("\n") if line and line[0] != "@")
+    return Used(
+        tool.name,
+        next((op for op in ops if op in CHANGES), ops[0] if ops else None),
+        list(dict.fromkeys(touch.path for touch in tool.touches)),
+        tool.command or None,
+        "\n".join(lines) or None,
+        tool.outcome,
+        tool.objection or None,
+        tool.output or None,
+        tool.subagent,
+        tool.at,
+        tool.touches,
+    )

@@ -1,0 +1,1 @@
+"""The state of the archive, and the commands that look after it."""

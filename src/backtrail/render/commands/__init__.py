@@ -1,0 +1,1 @@
+"""Commands that worked, and remedies for those that failed."""

@@ -1,0 +1,18 @@
+from backtrail.query.files.check import Check
+from backtrail.render.text import Line, Page, count, quoted, when
+
+
+def check_lines(found: Check, page: Page) -> list[Line]:
+    if found.candidates:
+        return [f"{found.query}: several files have a history: {', '.join(map(page.path, found.candidates))}"]
+    if not found.artifact or not found.history:
+        return [f"{found.query}: no history"]
+    path = page.path(found.artifact)
+    kinds = {"change": found.changes, "read": found.reads, "attempt": found.attempts, "note": found.notes}
+    parts = [
+        f"{count(found.turns, 'turn')} in {count(found.sessions, 'session')}",
+        ", ".join(count(number, kind) for kind, number in kinds.items() if number),
+        f"latest {when(found.latest, day_only=True)}" if found.latest else "",
+        f"see {page.next_step(f'why {quoted(path)}', 'why_file')}",
+    ]
+    return [f"{path}: {' · '.join(filter(None, parts))}"]

@@ -1,0 +1,59 @@
+from collections.abc import Iterator
+from itertools import groupby
+
+from backtrail.query.files.why import Why
+from backtrail.render.hits import hit_lines, session_line
+from backtrail.render.notes import leading_notes
+from backtrail.render.text import BOLD, DIM, Line, Page, count, quoted, wrap
+
+LEGEND = "Q asked · ⤴ asked before · Δ observed · ≈ inferred from what the agent said"
+
+
+def why_lines(found: Why, page: Page) -> Iterator[Line]:
+    if found.candidates:
+        yield f"Several files match {found.query}. Name one:"
+        yield from (f"  {page.path(path)}" for path in found.candidates)
+        return
+    name = page.path(found.artifact or found.file or found.query)
+    if not (found.turns or found.attempted or found.notes):
+        yield f"No record of {name}."
+        yield [(DIM, _advice(found, page))]
+        return
+    tally = (
+        f"{count(found.turns, 'turn')} in {count(found.sessions, 'session')}" if found.turns else "no change recorded"
+    )
+    yield [(BOLD, name), (DIM, f" · {tally}")]
+    yield from leading_notes(found.notes, page)
+    for _, group in groupby(found.hits, lambda hit: (hit.citation.runner, hit.citation.session)):
+        for number, hit in enumerate(group):
+            yield ""
+            if not number:
+                yield session_line(hit.citation, page)
+            yield from hit_lines(hit, page)
+    for number, attempt in enumerate(found.attempts):
+        yield ""
+        if not number:
+            yield [(BOLD, "Tried, without effect")]
+        yield from hit_lines(attempt, page, with_runner=True)
+    yield ""
+    for note in _notes(found, page):
+        yield from ([(DIM, line)] for line in wrap(note, page.width, 3))
+
+
+def _advice(found: Why, page: Page) -> str:
+    if found.elsewhere:
+        how = "give its whole path" if page.for_agent else "add --all"
+        return f"{count(found.elsewhere, 'file')} of that name in other projects: {how} to see."
+    return f"No indexed turn touched it. Try {page.next_step('find NAME', 'find')} for mentions."
+
+
+def _notes(found: Why, page: Page) -> Iterator[str]:
+    limit, reads = ("limit", "include_read") if page.for_agent else ("--limit", "--include-read")
+    left_out = {"turn": found.turns - len(found.hits), "attempt": found.attempted - len(found.attempts)}
+    if earlier := " and ".join(count(number, f"earlier {noun}") for noun, number in left_out.items() if number):
+        yield f"{earlier} not shown; raise {limit}."
+    if found.reads_hidden:
+        yield f"{count(found.reads_hidden, 'turn')} only read it; {reads} shows them."
+    yield LEGEND
+    if shown := found.hits or found.attempts:
+        yield f"Open a turn with {page.next_step(f'recall {quoted(shown[0].citation.reference)}', 'recall_turn')}."

@@ -1,0 +1,72 @@
+from collections.abc import Iterator
+
+from backtrail.query.sessions.recall import Recalled, Used
+from backtrail.render.hits import citation_line
+from backtrail.render.text import BOLD, CYAN, DIM, GREEN, RED, Line, Page, count, labelled
+
+EDIT_EXCERPT = 1200
+OUTPUT_LINES = 6
+DIFF_STYLES = {"+": GREEN, "-": RED, "@": CYAN}
+
+
+def recall_lines(turn: Recalled, page: Page, *, full: bool = False) -> Iterator[Line]:
+    yield citation_line(turn.citation, page)
+    machine = turn.citation.machine
+    gone = f"Imported from {machine}." if machine else "The log is gone; this is the archive's copy."
+    yield [(DIM, turn.citation.open or gone)]
+    sections = {
+        "Asked before": turn.asked_before,
+        "Offered": turn.proposal,
+        "Question": turn.question,
+        "Attached": "\n\n".join(turn.materials),
+        "Thinking": turn.thinking if full else None,
+        "Answer": turn.answer,
+    }
+    for heading, text in sections.items():
+        if text:
+            yield from _heading(heading)
+            yield from text.split("\n")
+    if turn.tools:
+        yield from _heading(f"Tools ({len(turn.tools)})")
+    for tool in turn.tools:
+        yield from tool_lines(tool, page, full=full)
+    if turn.thinking and not full:
+        yield ""
+        yield [(DIM, f"Thinking is left out; {'full: true' if page.for_agent else '--full'} shows it.")]
+
+
+def tool_lines(tool: Used, page: Page, *, full: bool) -> Iterator[Line]:
+    outcome = {"ok": "", "unknown": " (unconfirmed)"}.get(tool.outcome, f" ({tool.outcome})")
+    paths = "" if tool.command else " ".join(map(page.path, tool.paths))
+    yield ["- ", (BOLD, tool.name), (DIM, " sub-agent" * tool.subagent), (RED, outcome), f" {paths}"]
+    for number, line in enumerate(_some(tool.command or "", full=full)):
+        yield f"    {' ' if number else '$'} {line}"
+    for touch in tool.touches:
+        if touch.diff and touch.via == "tool":
+            if len(tool.touches) > 1:
+                yield [(CYAN, f"    {page.path(touch.path)}")]
+            yield from diff_lines(_some(touch.diff, full=full))
+    yield from labelled("objection:", tool.objection, page, 10, indent=4)
+    if tool.output and not tool.objection and (full or tool.outcome != "ok"):
+        yield from ([(DIM, f"    {line}")] for line in tool.output.rstrip().split("\n")[0 if full else -OUTPUT_LINES :])
+
+
+def diff_lines(lines: list[str], indent: int = 4) -> Iterator[Line]:
+    for number, line in enumerate(lines):
+        if not line.startswith("@@"):
+            yield [" " * indent, (DIFF_STYLES.get(line[:1], DIM), line)]
+        elif number:
+            yield [" " * indent, (DIM, "⋮")]
+
+
+def _heading(text: str) -> list[Line]:
+    return ["", [(BOLD, f"## {text}")]]
+
+
+def _some(text: str, *, full: bool) -> list[str]:
+    if full or len(text) <= EDIT_EXCERPT:
+        return text.rstrip("\n").split("\n") if text else []
+    kept = text[:EDIT_EXCERPT].split("\n")
+    kept = kept[:-1] or kept
+    left_out = max(1, text.rstrip("\n").count("\n") + 1 - len(kept))
+    return [*kept, f"… {count(left_out, 'more line')}"]
