@@ -16,7 +16,7 @@ from support.chat import Chat
 from support.fixtures import FIXTURES, expected
 from support.home import BACKTRAIL
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 DOCKERFILE = (ROOT / "Dockerfile").read_text()
 [(USER, GROUP)] = re.findall(r"(?m)^USER (\d+):(\d+)$", DOCKERFILE)
 # The first namespace may mount; in the second, the process is the image's user and has no privileges.

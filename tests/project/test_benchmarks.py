@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-BENCHMARKS = Path(__file__).parents[1] / "benchmarks"
+BENCHMARKS = Path(__file__).parents[2] / "benchmarks"
 # Stand-ins for a tool: one that really looks in the logs, and others that answer badly.
 GREP = '[ "$1" = index ] || grep -rhoE "$(echo "$2" | tr -d \\") [0-9]+" "$HOME/.claude/" "$HOME/.codex/"'
 ECHO = 'echo "nothing found for $2"'

@@ -12,7 +12,7 @@ import pytest
 from backtrail.cli.options import parse
 from backtrail.demo import demo_machine
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 PAGES = {str(path.relative_to(ROOT)): path.read_text() for path in [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]}
 
 
