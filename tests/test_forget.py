@@ -2,9 +2,9 @@ import json
 import shutil
 
 import pytest
-from test_mcp import ask, converse
 
 from support.chat import Chat
+from support.mcp_client import ask, converse
 from support.secrets import samples
 from support.store import extra_migration, files_holding, garble, inject, questions, sql
 

@@ -6,9 +6,9 @@ import stat
 from contextlib import closing
 
 import pytest
-from test_mcp import ask, converse
 
 from support.chat import Chat
+from support.mcp_client import ask, converse
 from support.store import PAGE, files_holding, garble, garble_roots, inject, questions, sql
 
 COUNT = 150

@@ -1,31 +1,11 @@
 import json
-import os
 
-import anyio
 import pytest
-from mcp import Client, MCPError, StdioServerParameters
+from mcp import MCPError
 
 from backtrail.store.database import WriterLock
 from support.chat import Chat
-from support.home import BACKTRAIL
-
-
-def converse(script, **options):
-    """Run `script(client)` against the installed server, through the SDK's own client."""
-
-    async def run():
-        server = StdioServerParameters(command=BACKTRAIL, args=["mcp"], env=dict(os.environ), cwd=os.getcwd())
-        async with Client(server, **options) as client:
-            return await script(client)
-
-    return anyio.run(run)
-
-
-async def ask(client, tool, **arguments):
-    """A tool's text, once the index is complete."""
-    while "Ask again shortly" in (text := (await client.call_tool(tool, arguments)).content[0].text):  # noqa: ASYNC110
-        await anyio.sleep(0.1)
-    return text
+from support.mcp_client import ask, converse
 
 
 @pytest.mark.parametrize("options", [{}, {"mode": "legacy"}])

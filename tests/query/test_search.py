@@ -4,11 +4,11 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from test_mcp import ask, converse
 
 from backtrail.ingest.indexes.words import BATCH
 from backtrail.store.folding import fold
 from support.chat import Chat
+from support.mcp_client import ask, converse
 
 
 def sessions(home, *args):
