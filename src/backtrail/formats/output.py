@@ -1,6 +1,9 @@
 """Cuts a command's output down to what is worth keeping: both ends and the error lines."""
 
 import re
+from functools import cache
+
+import re2
 
 from backtrail.formats.injected import OWN_FRAME
 
@@ -51,10 +54,24 @@ def _as_shown(text: str) -> str:
     return text
 
 
+def _signs_in(text: str) -> list[str]:
+    """One pass tells which few signs are worth looking for."""
+    return [_SIGNS[number] for number in _sign_set().Match(text) or ()]
+
+
+@cache
+def _sign_set() -> re2.Set:
+    signs = re2.Set.SearchSet()
+    for sign in _SIGNS:
+        signs.Add(re2.escape(sign))
+    signs.Compile()
+    return signs
+
+
 def _error_lines(text: str, start: int, end: int, room: int) -> list[tuple[int, int]]:
     """The spans of the first distinct error lines that fit. Of a long line, the part around the error."""
     spans = set()
-    for sign in _SIGNS:
+    for sign in _signs_in(text[start:end]):
         at = start
         for _ in range(_LOOKS):
             if (at := text.find(sign, at, end) + 1) == 0:
