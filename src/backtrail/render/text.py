@@ -35,11 +35,11 @@ class Page:
 def show(lines: Iterable[Line], *, colour: bool = False) -> Iterator[str]:
     """Each line as it is to be printed. Whatever could steer a terminal is spelled out instead."""
     for line in lines:
-        spans = (("", span) if isinstance(span, str) else span for span in ([line] if isinstance(line, str) else line))
-        yield "".join(
-            f"\x1b[{style}m{harmless(text)}\x1b[0m" if colour and style and text else harmless(text)
-            for style, text in spans
-        ).rstrip(" ")
+        shown = ""
+        for span in [line] if isinstance(line, str) else line:
+            style, text = ("", span) if isinstance(span, str) else span
+            shown += f"\x1b[{style}m{harmless(text)}\x1b[0m" if colour and style and text else harmless(text)
+        yield shown.rstrip(" ")
 
 
 def harmless(text: str) -> str:

@@ -8,9 +8,9 @@ from backtrail.machine import Machine
 from backtrail.paths import name_of
 from backtrail.query.identity.project import project_sessions
 from backtrail.query.identity.targets import Target
-from backtrail.query.search.find import containing
 from backtrail.query.search.word_index import WordIndex, listed
 from backtrail.store.folding import first_row, fold
+from backtrail.store.words import words_of
 
 
 def discussions(db: sqlite3.Connection, machine: Machine | None, target: Target) -> list[int]:
@@ -29,12 +29,10 @@ def _mentions(db: sqlite3.Connection, machine: Machine, target: Target) -> Itera
     if "." not in (name := name_of(path)):  # it may be an ordinary word
         return
     sql = """SELECT coalesce(at, 0), head, session, CAST(text AS TEXT) FROM json_each(?)
-             CROSS JOIN place ON turn = value CROSS JOIN folded ON folded.id = turn + ?"""
-    rows = [
-        row
-        for place, turns in containing(WordIndex(db), name, "qa").items()
-        for row in db.execute(sql, (listed(turns), first_row(place)))
-    ]
+             CROSS JOIN place ON turn = value CROSS JOIN folded ON folded.id = turn + ? WHERE instr(text, ?)"""
+    index, words = WordIndex(db), sorted(words_of(name), key=len)[-2:]
+    likely = set.intersection(*[index.holding([word], "qa") for word in words]) if words else set()
+    rows = [row for place in "qa" for row in db.execute(sql, (listed(likely), first_row(place), name.encode()))]
     root = target.project.root if target.project else None
     ours = set(project_sessions(db, machine, root, ask_git=False)) if rows else set()
     spelled = re.compile(rf"(?<![\w.-])(?:[\w.-]{{1,80}}/)?{re.escape(name)}(?!\w)")

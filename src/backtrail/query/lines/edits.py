@@ -3,7 +3,7 @@
 import marshal
 import sqlite3
 from itertools import islice
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 from backtrail.hunks import Hunk, hunks
 from backtrail.model import Tool
@@ -47,7 +47,7 @@ def edits_of(db: sqlite3.Connection, target: Target, *, before: int = NEVER, mos
                   ORDER BY at DESC, turn DESC LIMIT ?)"""
     found = Edits([], {})
     for file, turn, at, sources, packed in db.execute(sql, (most,)):
-        edits = unpacked(turn, packed)
+        edits = _edits(turn, packed)
         # A name can change hands within a turn.
         if at >= before or not (edits and target.holds(paths[file], at) and target.holds(paths[file], edits[0].at)):
             edits = [edit for edit in edits if edit.at < before and target.holds(paths[file], edit.at or None)]
@@ -58,8 +58,17 @@ def edits_of(db: sqlite3.Connection, target: Target, *, before: int = NEVER, mos
     return found
 
 
-def unpacked(turn: int, packed: bytes) -> list[Edit]:
+def sides_in(packed: bytes) -> bytes:
+    """The keys of all the lines that a row's hunks left in its file."""
+    return b"".join([row[-2] for row in _rows(packed)])
+
+
+def _edits(turn: int, packed: bytes) -> list[Edit]:
+    return [tuple.__new__(Edit, (row[0], turn) + row[1:]) for row in _rows(packed)]  # noqa: RUF005
+
+
+def _rows(packed: bytes) -> list[Any]:
     try:
-        return [tuple.__new__(Edit, (row[0], turn) + row[1:]) for row in marshal.loads(packed)]  # noqa: RUF005, S302
+        return list(marshal.loads(packed))  # noqa: S302
     except (ValueError, EOFError, TypeError) as error:
         raise sqlite3.DatabaseError("the index of lines is damaged") from error

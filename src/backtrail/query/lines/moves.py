@@ -10,7 +10,7 @@ from backtrail.machine import Machine
 from backtrail.paths import parent_of
 from backtrail.query.identity.targets import Target, target_in
 from backtrail.query.lines.committed import committed_keys
-from backtrail.query.lines.edits import Edit, Edits, edits_of, unpacked
+from backtrail.query.lines.edits import Edit, Edits, edits_of, sides_in
 from backtrail.query.lines.files import read_lines
 from backtrail.query.lines.matching import A_PASSAGE, ENOUGH
 from backtrail.query.lines.spans import spans_of
@@ -99,11 +99,11 @@ class Moves:
         # A plan that quotes code did not write it.
         kind = splitext(self.target.name)[1]
         paths = {file_key(path): path for path in logged if path.endswith(kind) and path not in self.target.paths}
-        sql = f"""SELECT file, turn, hunks FROM line_edit WHERE rowid IN (SELECT rowid FROM line_edit
+        sql = f"""SELECT file, hunks FROM line_edit WHERE rowid IN (SELECT rowid FROM line_edit
                   WHERE file IN ({",".join(map(str, paths))}) ORDER BY at DESC LIMIT {MOST_CHANGES})"""
         held: dict[str, set[int]] = {}
-        for file, turn, packed in db.execute(sql):
-            if common := sought.intersection(numbers(b"".join([edit.side for edit in unpacked(turn, packed)]))):
+        for file, packed in db.execute(sql):
+            if common := sought.intersection(numbers(sides_in(packed))):
                 held.setdefault(project.local(paths[file]) if project else paths[file], set()).update(common)
         idioms = {key for key, n in Counter(key for keys in held.values() for key in keys).items() if n >= COMMONPLACE}
         ranked = sorted((-len(keys - idioms), path) for path, keys in held.items())
