@@ -27,7 +27,7 @@ from backtrail.history import History
 from backtrail.hooks import context_for
 from backtrail.hooks.payload import Payload
 from backtrail.hunks import hunks
-from backtrail.ingest.reading import events_of
+from backtrail.ingest.logs.reading import events_of
 from backtrail.machine import Machine
 from backtrail.model import TOOK_EFFECT, Tool, Touch
 

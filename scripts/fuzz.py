@@ -26,9 +26,9 @@ with atheris.instrument_imports(include=["backtrail"]):
     from backtrail.formats import patches
     from backtrail.formats.families.session_entries import edits as entry_edits
     from backtrail.formats.shell import effects, programs, split_commands, syntax, walk  # noqa: F401
-    from backtrail.ingest.batches import read_to_the_end
-    from backtrail.ingest.discovery import discover
-    from backtrail.ingest.reading import Job, Settings
+    from backtrail.ingest.logs.batches import read_to_the_end
+    from backtrail.ingest.logs.discovery import discover
+    from backtrail.ingest.logs.reading import Job, Settings
     from backtrail.install import json_text, text_block, toml_text  # noqa: F401
     from backtrail.machine import Machine
     from backtrail.scout import Scout

@@ -7,7 +7,7 @@ from backtrail import agents
 from backtrail.agents import Agent
 from backtrail.cli.options import FILTERS, READING, Option
 from backtrail.cli.usage import grouped
-from backtrail.ingest.discovery import root_variable
+from backtrail.ingest.logs.discovery import root_variable
 from backtrail.machine import Machine
 from backtrail.scout import IN_PROJECTS, Scout
 

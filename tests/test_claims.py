@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from backtrail import agents
-from backtrail.ingest.discovery import discover, root_variable
+from backtrail.ingest.logs.discovery import discover, root_variable
 from backtrail.machine import Machine
 from backtrail.scout import Scout
 from support.fixtures import expected, lay_out

@@ -10,7 +10,9 @@ import pytest
 
 from backtrail import agents
 from backtrail.events import Prompt, Thinking
-from backtrail.ingest import records, remasking, survey
+from backtrail.ingest import records
+from backtrail.ingest.logs import survey
+from backtrail.ingest.upkeep import remasking
 from backtrail.store.migrations import MIGRATIONS
 from support.chat import Chat
 from support.secrets import samples
@@ -93,7 +95,7 @@ def test_stored_text_is_masked_again_when_the_rules_improve(home, monkeypatch, a
     chat.save()
     with monkeypatch.context() as older:
         older.setattr(records, "mask_all", list)
-        older.setattr("backtrail.ingest.ledger.mask", str)
+        older.setattr("backtrail.ingest.logs.ledger.mask", str)
         older.setattr(remasking, "RULES_VERSION", remasking.RULES_VERSION - 1)
         tools = home.ask("recall", "s#0")["tools"]
     chat.path.unlink()

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 class History:
     """Pass `db` to the functions in `backtrail.query`. Use it from one thread.
 
-    A damaged archive raises `sqlite3.DatabaseError`: close it, call `ingest.recovery.recover`, and open it again.
+    A damaged archive raises `sqlite3.DatabaseError`: close it, call `ingest.upkeep.recovery.recover`, and reopen it.
     """
 
     def __init__(self, machine: Machine | None = None) -> None:
@@ -43,7 +43,7 @@ class History:
         if not stale:
             return 0
         from backtrail.ingest.refresh import refresh
-        from backtrail.ingest.scrubbing import scrub_if_owed
+        from backtrail.ingest.upkeep.scrubbing import scrub_if_owed
 
         with WriterLock(self.machine.store, wait=wait):
             if self._version() != version:
@@ -54,7 +54,7 @@ class History:
 
     def look_again(self, *, full: bool = False) -> None:
         """Have the next refresh look for agents afresh and retry what failed; with `full`, read every log again."""
-        from backtrail.ingest.ledger import Ledger
+        from backtrail.ingest.logs.ledger import Ledger
 
         with WriterLock(self.machine.store), self.db:
             self.db.execute("BEGIN IMMEDIATE")
@@ -76,8 +76,8 @@ class History:
         if is_prepared(self.db):
             return
         from backtrail.ingest.derived import derive
-        from backtrail.ingest.remasking import remask
-        from backtrail.ingest.scrubbing import scrub_if_owed, spilling
+        from backtrail.ingest.upkeep.remasking import remask
+        from backtrail.ingest.upkeep.scrubbing import scrub_if_owed, spilling
         from backtrail.store.versions import checked_format
 
         db, folder = self.db, self.machine.store
@@ -91,7 +91,7 @@ class History:
     def _check_stores(self, chosen: set[str]) -> None:
         """An unknown id stops a command even if it would not refresh."""
         if not chosen <= {name for (name,) in self.db.execute("SELECT id FROM agent")}:
-            from backtrail.ingest.discovery import chosen_agents
+            from backtrail.ingest.logs.discovery import chosen_agents
             from backtrail.scout import Scout
 
             chosen_agents(Scout(self.machine))

@@ -103,7 +103,7 @@ class Keeper:
             history.refresh(progress=self._note)
 
     def _mend(self, symptom: Exception) -> None:
-        from backtrail.ingest.recovery import recover
+        from backtrail.ingest.upkeep.recovery import recover
 
         self.mending = True
         try:

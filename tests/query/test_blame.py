@@ -201,13 +201,13 @@ def test_a_line_with_a_masked_secret_is_traced(home):
     assert token not in home.run("why", "client.py:2").stdout
 
 
-def test_here_documents_carry_their_lines_and_sed_claims_none(home):
+def test_here_documents_and_a_plain_sed_carry_their_lines(home):
     work = Work(home)
     work.agent("Total").shell(f"cat > cart.py <<'END'\n{CART}END").save()
     work.agent("Tax").shell(f"cat >> cart.py <<'END'\n{TAX}END").save()
     work.agent("Round").shell("sed -i s/HALF_UP/HALF_DOWN/ cart.py").save()
     work.put("cart.py", CART + TAX.replace("HALF_UP", "HALF_DOWN"))
-    assert work.authors("cart.py") == ["Total"] * 4 + ["Tax", "Tax", None]
+    assert work.authors("cart.py") == ["Total"] * 4 + ["Tax", "Tax", "Round"]
 
 
 def test_an_edit_of_parts_of_lines_is_traced_through(work):

@@ -69,3 +69,16 @@ def test_events_prints_a_log_from_anywhere_and_refuses_other_files(home):
     assert kinds == ["prompt", "tool", "touch", "answer"]
     assert json.loads(home.run("events", log, "--touches").stdout)["path"] == f"{home.project}/a.py"
     assert home.run("events", home.write("notes.txt", "hello")).exit_code == 1
+
+
+def test_two_agents_that_use_one_id_have_references_of_their_own(home):
+    Chat(home, "main").ask("Asked of one").say("Yes.").save()
+    said = {
+        "type": "message",
+        "timestamp": "2026-03-02T09:00:00Z",
+        "message": {"role": "user", "content": "Asked of another"},
+    }
+    home.write_lines(".pi/agent/sessions/shop/log.jsonl", [{"type": "session", "id": "main"}, said])
+    hits = home.ask("find", "Asked of")["hits"]
+    assert [hit["reference"] for hit in hits] == ["pi/main#0", "claude/main#0"]
+    assert [home.ask("recall", hit["reference"])["question"] for hit in hits] == ["Asked of another", "Asked of one"]

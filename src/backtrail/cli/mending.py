@@ -1,5 +1,5 @@
 from backtrail.cli.app import App
-from backtrail.ingest.recovery import recover
+from backtrail.ingest.upkeep.recovery import recover
 
 
 def mend(app: App, symptom: Exception | None = None) -> bool:

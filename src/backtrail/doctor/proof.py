@@ -7,10 +7,10 @@ from contextlib import closing
 from typing import NamedTuple
 
 from backtrail.ingest import derived
-from backtrail.ingest.batches import read_to_the_end
 from backtrail.ingest.indexes import all_indexes
-from backtrail.ingest.ledger import Ledger
-from backtrail.ingest.reading import Reading, Settings
+from backtrail.ingest.logs.batches import read_to_the_end
+from backtrail.ingest.logs.ledger import Ledger
+from backtrail.ingest.logs.reading import Reading, Settings
 from backtrail.ingest.records import session_mark
 from backtrail.machine import Machine, stamp
 from backtrail.store.database import private_file

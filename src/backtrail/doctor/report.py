@@ -4,7 +4,7 @@ from typing import NamedTuple
 from backtrail.doctor.proof import Proof, prove
 from backtrail.doctor.sources import Store, stores
 from backtrail.doctor.wiring import Check, check_wiring
-from backtrail.ingest.exclusions import read_exclusions
+from backtrail.ingest.logs.exclusions import read_exclusions
 from backtrail.machine import Machine
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from backtrail import agents
 from backtrail.agents import Agent
-from backtrail.ingest.discovery import chosen_agents, discover, known_projects, root_variable, roots_of
+from backtrail.ingest.logs.discovery import chosen_agents, discover, known_projects, root_variable, roots_of
 from backtrail.machine import Machine
 from backtrail.scout import Scout
 

@@ -3,8 +3,9 @@
 import sqlite3
 import zlib
 
-from backtrail.ingest import ledger, placing
+from backtrail.ingest import placing
 from backtrail.ingest.indexes import all_indexes
+from backtrail.ingest.logs import ledger
 from backtrail.store import bodies
 from backtrail.store.database import program_stamp, run_script
 from backtrail.store.versions import tables_of

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from backtrail import agents
 from backtrail.agents import Agent
 from backtrail.errors import BacktrailError
-from backtrail.ingest.discovery import roots_of
+from backtrail.ingest.logs.discovery import roots_of
 from backtrail.install import changes
 from backtrail.install.plan import Plan, Target, targets, user_of
 from backtrail.machine import Machine

@@ -50,7 +50,7 @@ class Turns:
                  JOIN sighting ON sighting.turn = place.turn AND sighting.session = place.session
                  WHERE place.turn = ?"""
         session, name, agent, number, at, path, line, kind, cwd, machine = self.db.execute(sql, (head,)).fetchone()
-        question, reference = self.load(head).question[:QUESTION_EXCERPT], f"{self.prefix(name)}#{number}"
+        question, reference = self.load(head).question[:QUESTION_EXCERPT], f"{self.prefix(name, agent)}#{number}"
         link = _link(path, line) if path and os.path.exists(path) else None
         return Citation(name, agent, self.title(session), number, at, question, link, reference, kind, cwd, machine)
 
@@ -91,8 +91,11 @@ class Turns:
         first = self.db.execute("SELECT head FROM place WHERE session = ? ORDER BY number LIMIT 1", (session,))
         return next((self.load(head).question for (head,) in first), "")
 
-    def _prefix(self, name: str) -> str:
+    def _prefix(self, name: str, agent: str) -> str:
         """The start of an id, long enough to tell it from its neighbours."""
+        twin = "SELECT 1 FROM session JOIN place ON place.session = session.id WHERE name = ? AND agent != ?"
+        if self.db.execute(twin, (name, agent)).fetchone():
+            return f"{agent}/{name}"
         sql = "SELECT (SELECT max(name) FROM session WHERE name < ?1), (SELECT min(name) FROM session WHERE name > ?1)"
         neighbours = self.db.execute(sql, (name,)).fetchone()
         shared = max(len(os.path.commonprefix([name, other or ""])) for other in neighbours)  # noqa: RUF071
@@ -118,12 +121,14 @@ def split_reference(reference: str) -> tuple[str, int | None]:
 
 
 def find_session(db: sqlite3.Connection, spelled: str) -> int:
-    """The session with this id, or else the one whose id starts so."""
+    """The session with this id, or else the one whose id starts so. `AGENT/ID` tells apart two that share an id."""
     sql = """SELECT id, name, EXISTS (SELECT 1 FROM place WHERE session = session.id) AS owns FROM session
              WHERE name >= ?1 AND name < ?1 || x'f7' AND (owns OR (parent IS NULL AND
                    EXISTS (SELECT 1 FROM sighting WHERE session = session.id)))
              ORDER BY name, owns DESC, agent LIMIT 4"""
     found = db.execute(sql, (spelled,)).fetchall() if spelled else []
+    of_agent = "SELECT id, ?3 FROM session WHERE agent = ?1 AND name = ?2"
+    found = found or db.execute(of_agent, (*spelled.partition("/")[::2], spelled)).fetchall()
     if not found:
         raise NotFoundError(f"no session has an id that starts with {spelled!r}; `backtrail find` prints references")
     if found[0][1] != spelled and len(found) > 1:

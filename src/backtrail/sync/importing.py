@@ -9,7 +9,7 @@ from glob import glob
 from itertools import chain, islice
 
 from backtrail.errors import BacktrailError
-from backtrail.ingest.exclusions import covers, read_exclusions
+from backtrail.ingest.logs.exclusions import covers, read_exclusions
 from backtrail.ingest.workers import in_parallel
 from backtrail.machine import Machine
 from backtrail.paths import is_absolute, resolve

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from msgspec.json import Decoder
 
 from backtrail.ingest.checkouts import Checkout
-from backtrail.ingest.exclusions import Exclusions, covers, touches_any
+from backtrail.ingest.logs.exclusions import Exclusions, covers, touches_any
 from backtrail.ingest.records import SessionRecord, Sighting, TurnRecord, masked_session, turn_record
 from backtrail.masking.mask import mask_all
 from backtrail.model import Turn

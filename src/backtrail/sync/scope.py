@@ -6,7 +6,7 @@ import sqlite3
 from functools import cache
 
 from backtrail.errors import BacktrailError
-from backtrail.ingest.exclusions import covers, places_of, read_exclusions
+from backtrail.ingest.logs.exclusions import covers, places_of, read_exclusions
 from backtrail.machine import Machine
 from backtrail.model import Turn
 from backtrail.paths import folded, is_under, name_of, resolve, upwards

@@ -50,7 +50,7 @@ def transcript(turns: Turns, session: int, wanted: int, numbers: slice) -> Value
     name, runner, cwd = turns.db.execute("SELECT name, agent, cwd FROM session WHERE id = ?", (session,)).fetchone()
     return {
         "session": name,
-        "prefix": turns.prefix(name),
+        "prefix": turns.prefix(name, runner),
         "runner": runner,
         "cwd": cwd,
         "title": turns.title(session) or turns.cite(heads[0]).title,

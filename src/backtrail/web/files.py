@@ -6,7 +6,7 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from backtrail.errors import BacktrailError
-from backtrail.ingest.exclusions import covers, read_exclusions
+from backtrail.ingest.logs.exclusions import covers, read_exclusions
 from backtrail.masking.mask import mask
 from backtrail.query.archive.overview import activity_of
 from backtrail.query.files.why import why

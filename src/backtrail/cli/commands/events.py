@@ -17,7 +17,7 @@ OPTIONS = [
 def run(args: Args, app: App) -> None:
     import json
 
-    from backtrail.ingest.preview import preview
+    from backtrail.ingest.logs.preview import preview
     from backtrail.render.data import plain, to_json
     from backtrail.render.sessions.events import event_records
 

@@ -48,8 +48,8 @@ def run(args: Args, app: App) -> None:
 
 def _forget(args: Args, app: App) -> None:
     from backtrail.cli.mending import mend
-    from backtrail.ingest.forgetting import Choice, forget
-    from backtrail.ingest.holdings import losses
+    from backtrail.ingest.upkeep.forgetting import Choice, forget
+    from backtrail.ingest.upkeep.holdings import losses
     from backtrail.query.archive.forgetting import select
     from backtrail.query.filters import parse_filters, parse_time
     from backtrail.query.turns import split_reference
@@ -76,7 +76,7 @@ def _forget(args: Args, app: App) -> None:
 
 
 def _undo(args: Args, app: App) -> None:
-    from backtrail.ingest.forgetting import lift_ban
+    from backtrail.ingest.upkeep.forgetting import lift_ban
     from backtrail.query.archive.forgetting import forgettings
     from backtrail.render.archive.forget import Restored, restored_lines
 

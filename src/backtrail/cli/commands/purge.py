@@ -16,8 +16,8 @@ OPTIONS = [Option("--cache", "keep every turn, and drop only the tables derived 
 
 def run(args: Args, app: App) -> None:
     from backtrail.cli.mending import mend
-    from backtrail.ingest.holdings import losses
-    from backtrail.ingest.purging import drop_derived, purge
+    from backtrail.ingest.upkeep.holdings import losses
+    from backtrail.ingest.upkeep.purging import drop_derived, purge
     from backtrail.render.archive.forget import loss_warning
     from backtrail.store import files
 

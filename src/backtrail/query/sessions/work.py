@@ -46,9 +46,9 @@ def gist(text: str, most: int = GIST) -> str:
 
 
 def quote(turns: Turns, head: int, text: str, most: int = GIST) -> Quote:
-    sql = "SELECT name, number FROM place JOIN session ON session.id = place.session WHERE turn = ?"
-    name, number = turns.db.execute(sql, (head,)).fetchone()
-    return Quote(gist(text.strip(), most), f"{turns.prefix(name)}#{number}")
+    sql = "SELECT name, agent, number FROM place JOIN session ON session.id = place.session WHERE turn = ?"
+    name, agent, number = turns.db.execute(sql, (head,)).fetchone()
+    return Quote(gist(text.strip(), most), f"{turns.prefix(name, agent)}#{number}")
 
 
 def last_words(turns: Turns, heads: list[int], most: int = GIST) -> Quote | None:

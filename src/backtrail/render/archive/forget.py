@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from backtrail.ingest.holdings import Losses
+from backtrail.ingest.upkeep.holdings import Losses
 from backtrail.query.archive.forgetting import Chosen, Forgettings
 from backtrail.render.text import BOLD, CYAN, DIM, Line, Page, clip, count, when
 

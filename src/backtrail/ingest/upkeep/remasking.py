@@ -8,7 +8,7 @@ from typing import Any
 
 from backtrail.ingest import derived
 from backtrail.ingest.records import masked_turn
-from backtrail.ingest.scrubbing import FREE_PAGES, owe_scrub, scrub
+from backtrail.ingest.upkeep.scrubbing import FREE_PAGES, owe_scrub, scrub
 from backtrail.masking.mask import RULES_VERSION, mask
 from backtrail.store import bodies, files
 from backtrail.store.damage import may_be_damage

@@ -4,7 +4,7 @@ import os
 import sqlite3
 import stat
 
-from backtrail.ingest.reading import UNREAD, Job, Reading, Settings
+from backtrail.ingest.logs.reading import UNREAD, Job, Reading, Settings
 from backtrail.machine import stamp
 from backtrail.masking.mask import mask
 from backtrail.scout import Scout

@@ -8,8 +8,8 @@ import json
 import sqlite3
 
 from backtrail.ingest.archive import Archive
-from backtrail.ingest.exclusions import touches_any
-from backtrail.ingest.reading import UNREAD, Reading, fingerprint
+from backtrail.ingest.logs.exclusions import touches_any
+from backtrail.ingest.logs.reading import UNREAD, Reading, fingerprint
 from backtrail.ingest.records import mark, storable
 from backtrail.store import bodies
 

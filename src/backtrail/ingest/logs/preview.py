@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from backtrail import agents
 from backtrail.errors import BacktrailError, NotFoundError
-from backtrail.ingest.batches import read_to_the_end
-from backtrail.ingest.discovery import chosen_agents, identify
-from backtrail.ingest.reading import Job, Settings
+from backtrail.ingest.logs.batches import read_to_the_end
+from backtrail.ingest.logs.discovery import chosen_agents, identify
+from backtrail.ingest.logs.reading import Job, Settings
 from backtrail.machine import Machine
 from backtrail.model import Turn
 from backtrail.scout import Scout

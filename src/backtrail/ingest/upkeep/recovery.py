@@ -7,8 +7,9 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from typing import NamedTuple
 
-from backtrail.ingest import derived, salvage
-from backtrail.ingest.remasking import remask
+from backtrail.ingest import derived
+from backtrail.ingest.upkeep import salvage
+from backtrail.ingest.upkeep.remasking import remask
 from backtrail.machine import Machine
 from backtrail.store import files
 from backtrail.store.damage import is_garbled_text, is_unwritable, may_be_damage

@@ -4,8 +4,8 @@ import os
 import sqlite3
 
 from backtrail.ingest import derived
-from backtrail.ingest.remasking import remask
-from backtrail.ingest.scrubbing import FREE_PAGES, owe_scrub, scrub, scrub_if_owed, spilling
+from backtrail.ingest.upkeep.remasking import remask
+from backtrail.ingest.upkeep.scrubbing import FREE_PAGES, owe_scrub, scrub, scrub_if_owed, spilling
 from backtrail.store import files
 from backtrail.store.damage import is_unwritable
 from backtrail.store.database import ARCHIVE, WriterLock

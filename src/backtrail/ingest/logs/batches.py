@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from backtrail.formats.log import MEGABYTE
-from backtrail.ingest.reading import Job, Reading, read, read_all
+from backtrail.ingest.logs.reading import Job, Reading, read, read_all
 
 BATCH = 8 * MEGABYTE
 WORTH_PARALLEL = 32 * MEGABYTE

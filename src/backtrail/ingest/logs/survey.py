@@ -3,10 +3,10 @@
 import sqlite3
 
 from backtrail import agents
-from backtrail.ingest.discovery import chosen_agents, discover, known_projects
-from backtrail.ingest.exclusions import config_path
-from backtrail.ingest.ledger import Ledger
-from backtrail.ingest.reading import Settings
+from backtrail.ingest.logs.discovery import chosen_agents, discover, known_projects
+from backtrail.ingest.logs.exclusions import config_path
+from backtrail.ingest.logs.ledger import Ledger
+from backtrail.ingest.logs.reading import Settings
 from backtrail.ingest.records import mark
 from backtrail.machine import Machine
 from backtrail.masking.mask import RULES_VERSION

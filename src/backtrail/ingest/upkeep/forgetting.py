@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from backtrail.ingest import derived
 from backtrail.ingest.archive import Archive
-from backtrail.ingest.holdings import read_again
-from backtrail.ingest.ledger import Ledger
-from backtrail.ingest.reading import Reading
+from backtrail.ingest.logs.ledger import Ledger
+from backtrail.ingest.logs.reading import Reading
 from backtrail.ingest.records import gist_of, session_mark, title_mark
-from backtrail.ingest.scrubbing import COPIES_TOO, owe_scrub, scrub_if_owed, spilling
+from backtrail.ingest.upkeep.holdings import read_again
+from backtrail.ingest.upkeep.scrubbing import COPIES_TOO, owe_scrub, scrub_if_owed, spilling
 from backtrail.machine import Machine
 from backtrail.store import bodies
 from backtrail.store.database import WriterLock

@@ -5,8 +5,8 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from backtrail.ingest.batches import read_to_the_end
-from backtrail.ingest.reading import Job, Reading, Settings
+from backtrail.ingest.logs.batches import read_to_the_end
+from backtrail.ingest.logs.reading import Job, Reading, Settings
 from backtrail.machine import Machine, stamp
 from backtrail.store import files
 
