@@ -243,7 +243,9 @@ def test_a_yes_from_check_runs_no_git_and_no_slow_import(home):
     worked(home, "first")
     home.run("index")
     commit(home, "Move on", {"new.txt": "new"})
-    program = "import sys; from backtrail.cli import main; main(['why', '--check', 'README.md']); print(*sys.modules)"
+    program = (
+        "import sys; from backtrail.cli.main import main; main(['why', '--check', 'README.md']); print(*sys.modules)"
+    )
     printed = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout
     assert "1 turn" in printed
     assert not {"subprocess", "typing", "re"} & set(printed.split())

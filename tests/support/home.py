@@ -48,7 +48,7 @@ class Home:
 
     def run(self, *args, stdin=""):
         """Call the command's entry point in this process, which is quicker than `spawn`."""
-        from backtrail.cli import main
+        from backtrail.cli.main import main
 
         out, err = io.StringIO(), io.StringIO()
         given = io.TextIOWrapper(io.BytesIO(stdin.encode()))

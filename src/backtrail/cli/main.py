@@ -1,0 +1,105 @@
+"""Running one command. Exit codes are set here and nowhere else."""
+
+from __future__ import annotations
+
+import sqlite3
+import sys
+
+from backtrail.cli.app import App
+from backtrail.cli.options import parse
+from backtrail.errors import BacktrailError
+from backtrail.machine import Machine
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from backtrail.cli.options import Args
+
+    Command = Callable[[Args, App], int | None]
+
+REPORTS = ("status", "doctor")
+
+
+def main(argv: list[str] | None = None, machine: Machine | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    if argv[:1] == ["--demo"]:
+        from backtrail.demo import FIRST_QUESTION, demo_machine
+
+        with demo_machine() as elsewhere:
+            return main(argv[1:] or FIRST_QUESTION, elsewhere)
+    if argv[:1] == ["hook"] and argv[-1] not in ("-h", "--help"):
+        from backtrail.cli.commands.hook import answer
+
+        return answer(argv[1:], machine)
+    app = None
+    try:
+        command, args = parse(argv)
+        app = App(args, machine)
+        code = _run(command.run, app)
+        if argv[0] in REPORTS:
+            _remind(app)
+        sys.stdout.flush()
+    except SystemExit as ended:  # argparse, after help or a wrong call
+        return int(ended.code or 0)
+    except BrokenPipeError:
+        return 0
+    except KeyboardInterrupt:
+        return 130
+    except (BacktrailError, OSError, sqlite3.Error, UnicodeError) as error:
+        App.notice(f"backtrail: {_explain(error)}")
+        if app and getattr(app.args, "json", False):
+            app.answer({"error": _explain(error)}, lambda *_: ())
+        return error.exit_code if isinstance(error, BacktrailError) else 2
+    else:
+        return code
+    finally:
+        if app:
+            app.close()
+
+
+def _run(run: Command, app: App) -> int:
+    """Run a command, and once more if what stopped it can be mended or done without."""
+    try:
+        return run(app.args, app) or 0
+    except Exception as error:
+        from backtrail.store.damage import is_unwritable, may_be_damage
+
+        app.close()
+        if is_unwritable(error) and getattr(app.args, "no_refresh", None) is False and not vars(app.args).get("fresh"):
+            app.args.no_refresh = True
+            code = run(app.args, app) or 0
+            App.notice(f"backtrail: this answer may be out of date. Indexing failed: {_explain(error)}")
+            return code
+        if not may_be_damage(error):
+            raise
+        from backtrail.cli.mending import mend
+
+        # If SQLite complained of an archive that proves sound, another process has mended it meanwhile.
+        if not mend(app, error) and not isinstance(error, sqlite3.Error):
+            raise
+    return run(app.args, app) or 0
+
+
+def _remind(app: App) -> None:
+    """Damage may have been mended by a server or a hook, whose notice nobody read."""
+    from backtrail.store.files import set_aside
+
+    for path in set_aside(app.machine.store):
+        App.notice(f"backtrail: a damaged archive was set aside as {path}; delete it when you no longer need it")
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, OSError):
+        return f"{error.filename or 'a file'}: {error.strerror or error}"
+    if isinstance(error, UnicodeError):
+        return "an argument is not valid text; type it again"
+    if isinstance(error, sqlite3.Error):
+        from backtrail.store.damage import may_be_damage
+
+        rebuild, look = (
+            "`backtrail purge --cache` rebuilds its index",
+            "check the space and permissions of BACKTRAIL_HOME",
+        )
+        return f"the archive could not be used: {str(error)[:200]}; {rebuild if may_be_damage(error) else look}"
+    return str(error)
