@@ -1,9 +1,16 @@
-"""Text from logs, made to stay text in a Markdown document."""
+"""Markdown from logs as plain prose, and text from logs made to stay text in a Markdown document."""
 
 import re
 
-from backtrail.render.hits import prose
 from backtrail.render.text import one_line
+
+
+def prose(markdown: str) -> str:
+    """Markdown that will be run into one paragraph, without the marks that would clutter it."""
+    lines = (line.strip() for line in markdown.replace("**", "").split("\n"))
+    return " ".join(
+        line.lstrip("# ") if line.startswith("#") else line for line in lines if line[:3] not in ("```", "---", "")
+    )
 
 
 def inline(text: str) -> str:

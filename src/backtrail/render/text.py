@@ -2,8 +2,10 @@
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import filterfalse
 
-BOLD, DIM, RED, GREEN, YELLOW, BLUE, MAGENTA, CYAN = "1", "2", "31", "32", "33", "34", "35", "36"
+BOLD, DIM, RED, GREEN, YELLOW, MAGENTA, CYAN = "1", "2", "31", "32", "33", "35", "36"
+DIFF_STYLES = {"+": GREEN, "-": RED, "@": CYAN}
 
 Span = str | tuple[str, str]  # text, or a style and text
 Line = str | Sequence[Span]
@@ -31,6 +33,13 @@ class Page:
         """How to ask for more: a command for a person, a tool call for an agent."""
         return tool if self.for_agent else f"`backtrail {command}`"
 
+    def option(self, flag: str) -> str:
+        """A flag such as `--include-read` for a person, and the tool's argument for an agent."""
+        return flag.removeprefix("--").replace("-", "_") if self.for_agent else flag
+
+    def not_shown(self, what: str) -> str:
+        return f"{what} not shown; raise {self.option('--limit')}."
+
 
 def show(lines: Iterable[Line], *, colour: bool = False) -> Iterator[str]:
     """Each line as it is to be printed. Whatever could steer a terminal is spelled out instead."""
@@ -51,7 +60,8 @@ def columns(text: str) -> int:
         return len(text)
     from unicodedata import combining, east_asian_width
 
-    return sum(0 if combining(each) else 2 if east_asian_width(each) in "WF" else 1 for each in text)
+    others = filterfalse(str.isascii, text)
+    return len(text) + sum(-1 if combining(each) else east_asian_width(each) in "WF" for each in others)
 
 
 def one_line(text: str) -> str:
@@ -86,6 +96,16 @@ def labelled(
         yield [" " * indent, (DIM, gap if number else sign), " ", (style, line)]
 
 
+def asides(page: Page, *notes: str, style: str = DIM) -> Iterator[Line]:
+    """Each note that is not empty, wrapped."""
+    return ([(style, line)] for note in notes if note for line in wrap(note, page.width, 3))
+
+
+def left_out_lines(number: int, noun: str, page: Page) -> list[Line]:
+    """What ends a list that was cut short; nothing if it is whole."""
+    return ["", [(DIM, page.not_shown(count(number, noun)))]] if number else []
+
+
 def spread(left: list[Span], right: Span, page: Page) -> Line:
     """A line with `right` against the right margin."""
     used = sum(columns(span if isinstance(span, str) else span[1]) for span in (*left, right))
@@ -98,6 +118,10 @@ def when(at: int | None, *, day_only: bool = False) -> str:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def tally(turns: int, sessions: int) -> str:
+    return f"{count(turns, 'turn')} in {count(sessions, 'session')}"
 
 
 def quoted(word: str) -> str:

@@ -11,7 +11,7 @@ from backtrail.machine import Machine
 from backtrail.model import CHANGES, Tool
 from backtrail.paths import is_absolute, name_of, parent_of
 from backtrail.query.turns import TITLE_EXCERPT
-from backtrail.render.hits import runner
+from backtrail.render.citations import runner
 from backtrail.render.text import Page, count, when
 from backtrail.web.code import coloured, diff_lines, diff_size
 from backtrail.web.escaping import visible

@@ -3,7 +3,7 @@ from typing import NamedTuple
 
 from backtrail.ingest.upkeep.holdings import Losses
 from backtrail.query.archive.forgetting import Chosen, Forgettings
-from backtrail.render.text import BOLD, CYAN, DIM, Line, Page, clip, count, when
+from backtrail.render.text import BOLD, CYAN, DIM, Line, Page, clip, count, tally, when
 
 MOST_LISTED = 20
 
@@ -32,7 +32,7 @@ def forgot_lines(found: Forgot, page: Page) -> Iterator[Line]:
         yield "No stored turn matches. `backtrail forget --list` shows what was forgotten before."
         return
     verb = "Would forget" if found.dry_run else "Forgot"
-    yield [(BOLD, f"{verb} {count(found.turns, 'turn')} in {count(len(found.sessions), 'session')}")]
+    yield [(BOLD, f"{verb} {tally(found.turns, len(found.sessions))}")]
     for each in found.sessions[:MOST_LISTED]:
         name, facts = clip(each.session, 14), f"  {when(each.latest, day_only=True)}  {count(each.turns, 'turn'):>9}  "
         title = clip(each.title, page.width - 16 - len(facts)) if found.dry_run else each.runner
@@ -47,7 +47,7 @@ def forgot_lines(found: Forgot, page: Page) -> Iterator[Line]:
 
 def forgettings_lines(found: Forgettings, _: Page) -> Iterator[Line]:
     for each in found.forgotten:
-        what = f"{count(each.turns, 'turn')} in {count(each.sessions, 'session')}"
+        what = tally(each.turns, each.sessions)
         yield [(CYAN, f"{each.id:>3}"), (DIM, f"  {when(each.at)}  "), what]
     if found.forgotten:
         yield [(DIM, "Only hashes are kept. `backtrail forget --undo N` lets in what a log still holds.")]

@@ -19,5 +19,5 @@ def secrets_lines(found: Secrets, page: Page) -> Iterator[Line]:
         ]
     yield ""
     if left_out := found.total - len(found.logs):
-        yield [(DIM, f"{count(left_out, 'earlier log')} not shown; raise --limit.")]
+        yield [(DIM, page.not_shown(count(left_out, "earlier log")))]
     yield "The archive holds only masks, but the logs hold the values: rotate them."

@@ -1,11 +1,11 @@
 from collections.abc import Iterator
 
 from backtrail.query.archive.status import Memories, Status
-from backtrail.render.text import BOLD, CYAN, DIM, Line, Page, clip, count, when
+from backtrail.render.text import BOLD, CYAN, DIM, Line, Page, clip, count, tally, when
 
 
 def totals(status: Status) -> str:
-    return f"{count(status.turns, 'turn')} in {count(status.sessions, 'session')}, from {count(status.files, 'log')}"
+    return f"{tally(status.turns, status.sessions)}, from {count(status.files, 'log')}"
 
 
 def status_lines(status: Status, page: Page) -> Iterator[Line]:

@@ -4,11 +4,10 @@ from backtrail.query.archive.status import Status
 from backtrail.query.files.why import Why
 from backtrail.render.archive.status import totals
 from backtrail.render.files.why import why_lines
-from backtrail.render.text import BOLD, CYAN, DIM, GREEN, RED, YELLOW, Line, Page, labelled, quoted
+from backtrail.render.text import BOLD, DIFF_STYLES, DIM, GREEN, RED, YELLOW, Line, Page, labelled, quoted
 from backtrail.wiring import Outcome, Report
 
 STYLES = {"present": GREEN, "added": GREEN, "updated": GREEN, "outdated": YELLOW, "kept": YELLOW, "invalid": RED}
-DIFF_STYLES = {"+": GREEN, "-": RED, "@": CYAN}
 
 
 def setup_lines(report: Report, page: Page) -> Iterator[Line]:

@@ -2,8 +2,9 @@ from collections.abc import Iterator
 
 from backtrail.query.fixes import Fixes
 from backtrail.query.fixes.answer import Edit, Fix
+from backtrail.render.citations import citation_line
 from backtrail.render.folders import path_from
-from backtrail.render.hits import citation_line, prose
+from backtrail.render.markdown import prose
 from backtrail.render.text import BOLD, DIM, GREEN, RED, YELLOW, Line, Page, count, labelled
 
 SHOWN_EDITS = 2

@@ -21,4 +21,4 @@ def how_lines(ways: Ways, page: Page, *, everywhere: bool = False) -> Iterator[L
         use = f"    {runs} in {count(way.sessions, 'session')}, last {when(way.latest, day_only=True)}"
         yield spread([(DIM, use)], (CYAN, way.citation.reference), page)
     if ways.more:
-        yield [(DIM, f"There are more; add a word, or raise {'limit' if page.for_agent else '--limit'}.")]
+        yield [(DIM, f"There are more; add a word, or raise {page.option('--limit')}.")]

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from backtrail.query.lines.blame import Blame, Range
-from backtrail.render.hits import citation_line, runner
+from backtrail.render.citations import citation_line, runner
 from backtrail.render.text import BOLD, CYAN, DIM, MAGENTA, YELLOW, Line, Page, clip, columns, count, quoted, when
 
 NO_RECORD = "no record"

@@ -1,5 +1,5 @@
 from backtrail.query.files.check import Check
-from backtrail.render.text import Line, Page, count, quoted, when
+from backtrail.render.text import Line, Page, count, quoted, tally, when
 
 
 def check_lines(found: Check, page: Page) -> list[Line]:
@@ -10,7 +10,7 @@ def check_lines(found: Check, page: Page) -> list[Line]:
     path = page.path(found.artifact)
     kinds = {"change": found.changes, "read": found.reads, "attempt": found.attempts, "note": found.notes}
     parts = [
-        f"{count(found.turns, 'turn')} in {count(found.sessions, 'session')}",
+        tally(found.turns, found.sessions),
         ", ".join(count(number, kind) for kind, number in kinds.items() if number),
         f"latest {when(found.latest, day_only=True)}" if found.latest else "",
         f"see {page.next_step(f'why {quoted(path)}', 'why_file')}",

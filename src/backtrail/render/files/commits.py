@@ -1,9 +1,10 @@
 from collections.abc import Iterator
 
 from backtrail.query.commits.why import CommitHit, WhyCommit
-from backtrail.render.files.why import LEGEND
-from backtrail.render.hits import citation_line, prose, request_lines
-from backtrail.render.text import BOLD, DIM, YELLOW, Line, Page, clip, count, labelled, quoted, wrap
+from backtrail.render.citations import citation_line
+from backtrail.render.files.hits import closing_lines, request_lines
+from backtrail.render.markdown import prose
+from backtrail.render.text import BOLD, DIM, YELLOW, Line, Page, clip, count, labelled, tally
 
 SHORT_HASH = 8
 
@@ -22,7 +23,7 @@ def commit_lines(found: WhyCommit, page: Page) -> Iterator[Line]:
         yield [(DIM, f"Try {page.next_step('why PATH', 'why_file')} for the history of a file in it.")]
         return
     share = f" · {found.explained:,} of {count(found.lines, 'changed line')} on record" if found.lines else ""
-    yield [(DIM, f"{count(found.turns, 'turn')} in {count(found.sessions, 'session')}{share}")]
+    yield [(DIM, f"{tally(found.turns, found.sessions)}{share}")]
     for hit in found.hits:
         yield ""
         yield citation_line(hit.citation, page)
@@ -32,11 +33,8 @@ def commit_lines(found: WhyCommit, page: Page) -> Iterator[Line]:
             "≈", prose(hit.about or hit.conclusion or "") if "content" in hit.evidence else "", page, 3, DIM
         )
     yield ""
-    if more := found.turns - len(found.hits):
-        yield [(DIM, f"{count(more, 'more turn')} not shown; raise {'limit' if page.for_agent else '--limit'}.")]
-    opening = page.next_step(f"recall {quoted(found.hits[0].citation.reference)}", "recall_turn")
-    for note in (LEGEND, f"Open a turn with {opening}."):
-        yield from ([(DIM, line)] for line in wrap(note, page.width, 3))
+    more = found.turns - len(found.hits)
+    yield from closing_lines(found.hits[0].citation, page, page.not_shown(count(more, "more turn")) if more else "")
 
 
 def _observed(hit: CommitHit, *, several: bool) -> str:

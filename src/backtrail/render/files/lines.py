@@ -5,10 +5,24 @@ from typing import TYPE_CHECKING
 
 from backtrail.query.lines.changes import GAP, Change
 from backtrail.query.lines.why import WhyLines
-from backtrail.render.files.why import LEGEND
-from backtrail.render.hits import deed_line, prose, reason_lines, request_lines
+from backtrail.render.files.hits import closing_lines, deed_line, reason_lines, request_lines
+from backtrail.render.markdown import prose
 from backtrail.render.notes import leading_notes
-from backtrail.render.text import BOLD, DIM, GREEN, RED, Line, Page, columns, count, harmless, labelled, quoted, wrap
+from backtrail.render.text import (
+    BOLD,
+    DIM,
+    GREEN,
+    RED,
+    Line,
+    Page,
+    asides,
+    columns,
+    count,
+    harmless,
+    labelled,
+    quoted,
+    tally,
+)
 
 if TYPE_CHECKING:
     from backtrail.query.lines.uncommitted import WhyDiff
@@ -22,13 +36,13 @@ def history_lines(found: WhyLines, page: Page) -> Iterator[Line]:
     name = page.path(found.file)
     yield [(BOLD, f"{name}:{_spans([(found.start, found.end)])}"), (DIM, f" · {_tally(found)}")]
     if found.unrecorded:
-        yield from _notes(page, f"No recorded edit wrote {_lines(found.unrecorded)}.", style="")
+        yield from asides(page, f"No recorded edit wrote {_lines(found.unrecorded)}.", style="")
     if found.unrecorded != [(found.start, found.end)] and not (found.turns or found.attempted):
-        yield from _notes(page, "The turns on record are outside the filters.")
+        yield from asides(page, "The turns on record are outside the filters.")
     elif not (found.turns or found.attempted):
         whole = page.next_step(f"why {quoted(name)}", "why_file without lines")
         cause = "It may be the work of a person, a program, or a session whose log was never indexed."
-        yield from _notes(page, cause, f"{whole} gives the file's history." if found.artifact else "")
+        yield from asides(page, cause, f"{whole} gives the file's history." if found.artifact else "")
     yield from leading_notes(found.notes, page)
     yield from _entries(found, page)
 
@@ -36,16 +50,16 @@ def history_lines(found: WhyLines, page: Page) -> Iterator[Line]:
 def diff_lines(found: "WhyDiff", page: Page) -> Iterator[Line]:
     if not found.files:
         yield "The uncommitted change alters or removes no committed line."
-        yield from _notes(page, "`backtrail blame PATH` shows who wrote new ones.")
+        yield from asides(page, "`backtrail blame PATH` shows who wrote new ones.")
         return
     yield [(BOLD, "Uncommitted change"), (DIM, f" · {_tally(found)}")]
     altered = f"{count(found.lines, 'line')} in {count(len(found.files), 'file')}"
-    yield from _notes(page, f"It alters or removes {altered}; {found.attributed:,} on record. Numbers are HEAD's.")
+    yield from asides(page, f"It alters or removes {altered}; {found.attributed:,} on record. Numbers are HEAD's.")
     yield from _entries(found, page)
 
 
 def _tally(found: "WhyLines | WhyDiff") -> str:
-    return f"{count(found.turns, 'turn')} in {count(found.sessions, 'session')}" if found.turns else "no record"
+    return tally(found.turns, found.sessions) if found.turns else "no record"
 
 
 def _entries(found: "WhyLines | WhyDiff", page: Page) -> Iterator[Line]:
@@ -55,10 +69,9 @@ def _entries(found: "WhyLines | WhyDiff", page: Page) -> Iterator[Line]:
         yield ""
         yield from _change_lines(change, page)
     more = found.turns + found.attempted - len(shown)
-    opening = page.next_step(f"recall {quoted(shown[0].hit.citation.reference)}", "recall_turn")
-    left_out = f"{count(more, 'more turn')} not shown; raise {'limit' if page.for_agent else '--limit'}."
+    left_out = page.not_shown(count(more, "more turn")) if more else ""
     yield ""
-    yield from _notes(page, left_out if more else "", LEGEND, f"Open a turn with {opening}.")
+    yield from closing_lines(shown[0].hit.citation, page, left_out)
 
 
 def _change_lines(change: Change, page: Page) -> Iterator[Line]:
@@ -107,7 +120,3 @@ def _lines(spans: list[tuple[int, int]]) -> str:
 def _spans(spans: list[tuple[int, int]]) -> str:
     named = [str(first) if first == last else f"{first}-{last}" for first, last in spans[:MOST_SPANS]]
     return ", ".join(named + ["…"] * (len(spans) > MOST_SPANS))
-
-
-def _notes(page: Page, *notes: str, style: str = DIM) -> Iterator[Line]:
-    return ([(style, line)] for note in notes if note for line in wrap(note, page.width, 3))

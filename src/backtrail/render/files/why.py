@@ -2,11 +2,10 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from backtrail.query.files.why import Why
-from backtrail.render.hits import hit_lines, session_line
+from backtrail.render.citations import session_line
+from backtrail.render.files.hits import closing_lines, hit_lines
 from backtrail.render.notes import leading_notes
-from backtrail.render.text import BOLD, DIM, Line, Page, count, quoted, wrap
-
-LEGEND = "Q asked · ⤴ asked before · Δ observed · ≈ inferred from what the agent said"
+from backtrail.render.text import BOLD, DIM, Line, Page, count, tally
 
 
 def why_lines(found: Why, page: Page) -> Iterator[Line]:
@@ -19,10 +18,7 @@ def why_lines(found: Why, page: Page) -> Iterator[Line]:
         yield f"No record of {name}."
         yield [(DIM, _advice(found, page))]
         return
-    tally = (
-        f"{count(found.turns, 'turn')} in {count(found.sessions, 'session')}" if found.turns else "no change recorded"
-    )
-    yield [(BOLD, name), (DIM, f" · {tally}")]
+    yield [(BOLD, name), (DIM, f" · {tally(found.turns, found.sessions) if found.turns else 'no change recorded'}")]
     yield from leading_notes(found.notes, page)
     for _, group in groupby(found.hits, lambda hit: (hit.citation.runner, hit.citation.session)):
         for number, hit in enumerate(group):
@@ -36,8 +32,8 @@ def why_lines(found: Why, page: Page) -> Iterator[Line]:
             yield [(BOLD, "Tried, without effect")]
         yield from hit_lines(attempt, page, with_runner=True)
     yield ""
-    for note in _notes(found, page):
-        yield from ([(DIM, line)] for line in wrap(note, page.width, 3))
+    shown = found.hits or found.attempts
+    yield from closing_lines(shown[0].citation if shown else None, page, *_left_out(found, page))
 
 
 def _advice(found: Why, page: Page) -> str:
@@ -47,13 +43,9 @@ def _advice(found: Why, page: Page) -> str:
     return f"No indexed turn touched it. Try {page.next_step('find NAME', 'find')} for mentions."
 
 
-def _notes(found: Why, page: Page) -> Iterator[str]:
-    limit, reads = ("limit", "include_read") if page.for_agent else ("--limit", "--include-read")
+def _left_out(found: Why, page: Page) -> Iterator[str]:
     left_out = {"turn": found.turns - len(found.hits), "attempt": found.attempted - len(found.attempts)}
     if earlier := " and ".join(count(number, f"earlier {noun}") for noun, number in left_out.items() if number):
-        yield f"{earlier} not shown; raise {limit}."
+        yield page.not_shown(earlier)
     if found.reads_hidden:
-        yield f"{count(found.reads_hidden, 'turn')} only read it; {reads} shows them."
-    yield LEGEND
-    if shown := found.hits or found.attempts:
-        yield f"Open a turn with {page.next_step(f'recall {quoted(shown[0].citation.reference)}', 'recall_turn')}."
+        yield f"{count(found.reads_hidden, 'turn')} only read it; {page.option('--include-read')} shows them."

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from backtrail.query.search.files import TopicFiles
-from backtrail.render.text import BOLD, CYAN, DIM, YELLOW, Line, Page, clip, count, labelled, spread
+from backtrail.render.text import BOLD, CYAN, DIM, YELLOW, Line, Page, clip, count, labelled, left_out_lines, spread
 
 
 def files_lines(found: TopicFiles, page: Page) -> Iterator[Line]:
@@ -19,6 +19,4 @@ def files_lines(found: TopicFiles, page: Page) -> Iterator[Line]:
         yield [(BOLD, page.path(file.path))]
         yield spread([(DIM, f"  {deeds}")], (CYAN, file.citation.reference), page)
         yield from labelled("Q:", file.citation.question, page, 1)
-    if left_out := found.total - len(found.files):
-        yield ""
-        yield [(DIM, f"{count(left_out, 'more file')} not shown; raise --limit.")]
+    yield from left_out_lines(found.total - len(found.files), "more file", page)

@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 
 from backtrail.query.search.sessions import Result, Results
-from backtrail.render.hits import citation_line
+from backtrail.render.citations import citation_line
 from backtrail.render.notes import note_lines
-from backtrail.render.text import BOLD, DIM, YELLOW, Line, Page, clip, count, labelled
+from backtrail.render.text import BOLD, DIM, YELLOW, Line, Page, clip, count, labelled, left_out_lines
 
 
 def search_lines(found: Results, page: Page) -> Iterator[Line]:
@@ -25,10 +25,7 @@ def search_lines(found: Results, page: Page) -> Iterator[Line]:
         yield from note_lines(hit.citation, hit.snippet, page) if hit.citation.kind == "note" else _lines(hit, page)
         if hit.loose and not all_loose:
             yield [(DIM, "  (only loosely related)")]
-    if left_out := found.total - len(found.hits):
-        more = "limit" if page.for_agent else "--limit"
-        yield ""
-        yield [(DIM, f"{count(left_out, 'more session')} not shown; raise {more}.")]
+    yield from left_out_lines(found.total - len(found.hits), "more session", page)
 
 
 def _unmarked(passage: str) -> str:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from backtrail.query.sessions.handoff import Handoff
 from backtrail.query.sessions.work import Quote, gist
+from backtrail.render.citations import runner
 from backtrail.render.folders import path_from
-from backtrail.render.hits import runner
 from backtrail.render.markdown import code, inline
 from backtrail.render.sessions.listing import commit_text
 from backtrail.render.text import BOLD, Line, Page, count, harmless, when

@@ -6,7 +6,8 @@ from backtrail.paths import name_of
 from backtrail.query.sessions.last import Last
 from backtrail.query.sessions.show import Shown
 from backtrail.query.sessions.work import Committed
-from backtrail.render.hits import citation_line, prose
+from backtrail.render.citations import citation_line
+from backtrail.render.markdown import prose
 from backtrail.render.text import (
     BOLD,
     CYAN,
@@ -18,6 +19,7 @@ from backtrail.render.text import (
     clip,
     count,
     labelled,
+    left_out_lines,
     quoted,
     spread,
     when,
@@ -38,9 +40,7 @@ def last_lines(found: Last, page: Page) -> Iterator[Line]:
         yield from labelled("⤴", recent.asked_before, page, 1)
         yield from labelled("Q", cited.question, page, 1)
         yield from labelled("≈", prose(recent.conclusion or ""), page, 1, DIM)
-    if left_out := found.sessions - len(found.hits):
-        yield ""
-        yield [(DIM, f"{count(left_out, 'earlier session')} not shown; raise --limit.")]
+    yield from left_out_lines(found.sessions - len(found.hits), "earlier session", page)
 
 
 def show_lines(shown: Shown, page: Page) -> Iterator[Line]:

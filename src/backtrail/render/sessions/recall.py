@@ -1,12 +1,11 @@
 from collections.abc import Iterator
 
 from backtrail.query.sessions.recall import Recalled, Used
-from backtrail.render.hits import citation_line
-from backtrail.render.text import BOLD, CYAN, DIM, GREEN, RED, Line, Page, count, labelled
+from backtrail.render.citations import citation_line
+from backtrail.render.text import BOLD, CYAN, DIFF_STYLES, DIM, RED, Line, Page, count, labelled
 
 EDIT_EXCERPT = 1200
 OUTPUT_LINES = 6
-DIFF_STYLES = {"+": GREEN, "-": RED, "@": CYAN}
 
 
 def recall_lines(turn: Recalled, page: Page, *, full: bool = False) -> Iterator[Line]:

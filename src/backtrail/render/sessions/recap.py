@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 
 from backtrail.query.sessions.recap import ProjectRecap, Recap
+from backtrail.render.citations import citation_line, runner
 from backtrail.render.folders import path_from
-from backtrail.render.hits import citation_line, prose, runner
-from backtrail.render.markdown import code, inline
+from backtrail.render.markdown import code, inline, prose
 from backtrail.render.sessions.listing import commit_text, file_list, file_names
 from backtrail.render.text import BOLD, DIM, Line, Page, count, labelled, when
 

@@ -1,4 +1,4 @@
-"""How a turn is shown wherever it is a hit."""
+"""One turn's part in the history of a file, some lines or a commit."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 from backtrail.query.files.hits import Hit
 from backtrail.query.reasons.prose import gist
 from backtrail.query.turns import Citation
+from backtrail.render.citations import runner
+from backtrail.render.markdown import prose
 from backtrail.render.text import (
     BOLD,
     CYAN,
@@ -17,31 +19,18 @@ from backtrail.render.text import (
     Line,
     Page,
     Span,
-    clip,
-    columns,
+    asides,
     labelled,
+    quoted,
     spread,
     when,
-)  # fmt: skip
+)
 
 if TYPE_CHECKING:
     from backtrail.query.commits.why import CommitHit
 
 
-def runner(citation: Citation) -> str:
-    return f"{citation.runner}@{citation.machine}" if citation.machine else citation.runner
-
-
-def session_line(citation: Citation, page: Page) -> Line:
-    title = clip(citation.title, page.width - columns(runner(citation)) - 3)
-    return [(MAGENTA, runner(citation)), (DIM, " · " if title else ""), (BOLD, title)]
-
-
-def citation_line(citation: Citation, page: Page) -> Line:
-    """When, who and about what, with the reference to open."""
-    left: list[Span] = [(YELLOW, when(citation.at)), "  ", (MAGENTA, runner(citation)), "  "]
-    room = page.width - columns(f"{when(citation.at)}{runner(citation)}{citation.reference}") - 6
-    return spread([*left, (DIM, clip(citation.title, room) if room > 8 else "")], (CYAN, citation.reference), page)
+LEGEND = "Q asked · ⤴ asked before · Δ observed · ≈ inferred from what the agent said"
 
 
 def deed_line(hit: Hit, page: Page, *, with_runner: bool = False) -> Line:
@@ -99,9 +88,7 @@ def hit_lines(hit: Hit, page: Page, *, with_runner: bool = False) -> Iterator[Li
     yield from reason_lines(hit, page)
 
 
-def prose(markdown: str) -> str:
-    """Markdown that will be run into one paragraph, without the marks that would clutter it."""
-    lines = (line.strip() for line in markdown.replace("**", "").split("\n"))
-    return " ".join(
-        line.lstrip("# ") if line.startswith("#") else line for line in lines if line[:3] not in ("```", "---", "")
-    )
+def closing_lines(first: Citation | None, page: Page, *notes: str) -> Iterator[Line]:
+    """What stands under the hits: the notes that are not empty, the legend, and how to go on."""
+    opening = f"Open a turn with {page.next_step(f'recall {quoted(first.reference)}', 'recall_turn')}." if first else ""
+    return asides(page, *notes, LEGEND, opening)

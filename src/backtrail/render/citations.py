@@ -1,0 +1,20 @@
+"""Saying which turn something comes from."""
+
+from backtrail.query.turns import Citation
+from backtrail.render.text import BOLD, CYAN, DIM, MAGENTA, YELLOW, Line, Page, Span, clip, columns, spread, when
+
+
+def runner(citation: Citation) -> str:
+    return f"{citation.runner}@{citation.machine}" if citation.machine else citation.runner
+
+
+def session_line(citation: Citation, page: Page) -> Line:
+    title = clip(citation.title, page.width - columns(runner(citation)) - 3)
+    return [(MAGENTA, runner(citation)), (DIM, " · " if title else ""), (BOLD, title)]
+
+
+def citation_line(citation: Citation, page: Page) -> Line:
+    """When, who and about what, with the reference to open."""
+    left: list[Span] = [(YELLOW, when(citation.at)), "  ", (MAGENTA, runner(citation)), "  "]
+    room = page.width - columns(f"{when(citation.at)}{runner(citation)}{citation.reference}") - 6
+    return spread([*left, (DIM, clip(citation.title, room) if room > 8 else "")], (CYAN, citation.reference), page)
