@@ -4,6 +4,9 @@ import os
 import sys
 import time
 
+HOUR = 3_600_000  # times are in milliseconds
+DAY = 24 * HOUR
+
 
 class Machine:
     def __init__(self, environ: dict[str, str] | None = None, cwd: str | None = None) -> None:

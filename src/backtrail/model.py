@@ -26,6 +26,14 @@ class Touch(NamedTuple):
     via: Via = "tool"
     outcome: Outcome = "ok"  # one command can change a file and then fail
 
+    @property
+    def changed(self) -> bool:
+        return self.op in CHANGES and self.outcome in TOOK_EFFECT
+
+    @property
+    def attempted(self) -> bool:
+        return self.op in CHANGES and self.outcome not in TOOK_EFFECT
+
 
 class Speech(NamedTuple):
     """Prose within a turn. A task is what a sub-agent was told; material is what the person attached."""
@@ -66,6 +74,9 @@ class Turn(NamedTuple):
 
     def tools(self) -> Iterator[Tool]:
         return (step for step in self.steps if isinstance(step, Tool))
+
+    def changes(self) -> Iterator[Touch]:
+        return (touch for tool in self.tools() for touch in tool.touches if touch.changed)
 
     def said(self, kind: str) -> list[str]:
         return [step.text for step in self.steps if isinstance(step, Speech) and step.kind == kind]

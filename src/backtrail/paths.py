@@ -92,6 +92,15 @@ def spellings(path: str) -> list[str]:
     return [path, *(f"{mount}{path[0].lower()}{path[2:]}" for mount in DRIVE_MOUNTS if has_drive(path))]
 
 
+def accented(path: str) -> list[str]:
+    """Our paths have their accents composed, while Linux and git keep them as they were typed."""
+    if path.isascii():
+        return [path]
+    from unicodedata import normalize
+
+    return list(dict.fromkeys([path, normalize("NFD", path)]))
+
+
 def _from_url(url: str) -> str:
     from urllib.parse import unquote
 

@@ -56,6 +56,12 @@ def repository_at(path: str) -> Repository | None:
     return Repository(os.path.realpath(root)) if root else None
 
 
+def main_checkout(folder: str) -> str:
+    """The main working tree of the repository that a folder lies in; outside one, the folder."""
+    repository = repository_at(folder)
+    return repository.main if repository else folder
+
+
 def remote_name(url: str) -> str:
     """A remote's address without its scheme, port or credentials; empty for a local folder."""
     _, has_scheme, rest = url.partition("://")

@@ -7,13 +7,12 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from backtrail.errors import BacktrailError
-from backtrail.machine import Machine
+from backtrail.machine import DAY, HOUR, Machine
 from backtrail.paths import is_absolute, resolve
 from backtrail.query.identity.project import project_sessions
 from backtrail.store.database import connect
 
-HOUR = 3_600_000
-AGES = {"m": HOUR // 60, "h": HOUR, "d": 24 * HOUR, "w": 7 * 24 * HOUR, "mo": 30 * 24 * HOUR, "y": 365 * 24 * HOUR}
+AGES = {"m": HOUR // 60, "h": HOUR, "d": DAY, "w": 7 * DAY, "mo": 30 * DAY, "y": 365 * DAY}
 
 
 class Filters(NamedTuple):

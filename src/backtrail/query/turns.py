@@ -54,6 +54,12 @@ class Turns:
         link = _link(path, line) if path and os.path.exists(path) else None
         return Citation(name, agent, self.title(session), number, at, question, link, reference, kind, cwd, machine)
 
+    def reference(self, head: int) -> str:
+        """The citation's reference alone, for which the turn need not be opened."""
+        sql = "SELECT name, agent, number FROM place JOIN session ON session.id = place.session WHERE turn = ?"
+        name, agent, number = self.db.execute(sql, (head,)).fetchone()
+        return f"{self.prefix(name, agent)}#{number}"
+
     def whole(self, head: int) -> Turn:
         """The turn with its sub-agents' steps among its own, in order of time."""
         turn = self.load(head)

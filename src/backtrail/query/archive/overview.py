@@ -10,10 +10,9 @@ from backtrail.paths import is_link
 from backtrail.query.filters import EVERYTHING, Filters
 from backtrail.query.identity.project import Project, project_at
 from backtrail.query.identity.targets import Target, target_in
-from backtrail.query.sessions.last import Recent
-from backtrail.query.sessions.work import gist
+from backtrail.query.sessions.last import Recent, recent
 from backtrail.query.turns import Turns
-from backtrail.repository import repository_at
+from backtrail.repository import main_checkout
 
 QUARTER_HOUR = 900_000  # every time zone is a whole number of these from UTC
 SPELLINGS = 40  # paths counted for each file shown, since every worktree spells it anew
@@ -56,13 +55,12 @@ def overview(db: sqlite3.Connection, machine: Machine, *, limit: int = 10, filte
         agents[agent] += count
         if cwd:
             times.setdefault(folder_of(cwd), []).append(at)
-    lasts = [(turns.cite(head), turns.load(head)) for _, _, head, *_ in sessions[:limit]]
     return Overview(
         len(sessions),
         agents.total(),
         agents.most_common(),
         [Workplace(folder, len(ats), ats[0] or None) for folder, ats in times.items()],
-        [Recent(cited, cited.turn + 1, gist(turn.conclusion) or None) for cited, turn in lasts],
+        [recent(turns, head) for _, _, head, *_ in sessions[:limit]],
         _most_changed(here, filters, limit),
         _activity(db, f"place WHERE {spoken}", values),
     )
@@ -93,8 +91,7 @@ def project_folder(here: Project, cwd: str) -> str:
     """A project's worktrees and subfolders count as the project."""
     if here.relative(here.local(cwd)) is not None:
         return here.root
-    repository = repository_at(cwd)
-    return repository.main if repository else cwd
+    return main_checkout(cwd)
 
 
 def _most_changed(

@@ -5,6 +5,7 @@ import zlib
 from typing import NamedTuple
 
 from backtrail.hunks import hunks
+from backtrail.paths import accented
 from backtrail.query.commits.patches import carries
 from backtrail.query.files.hits import Act
 from backtrail.query.identity.project import Project
@@ -58,7 +59,6 @@ def _from_git(project: Project, changes: set[_Change]) -> dict[_Change, str]:
     from backtrail.git import Git, GitError
     from backtrail.query.commits.log import patches_of
     from backtrail.query.identity.remembering import remember
-    from backtrail.query.lines.files import accented
 
     paths = {name for change in changes for path in (change.path, change.present) for name in accented(path)}
     try:

@@ -4,10 +4,10 @@ import sqlite3
 from typing import NamedTuple
 
 from backtrail.git import Git
+from backtrail.machine import HOUR
 from backtrail.paths import resolve
 from backtrail.query.commits.patches import files_in, marked
 
-HOUR = 3_600_000
 SHORTEST_HASH = 7
 
 

@@ -10,15 +10,16 @@ from typing import Literal, NamedTuple
 from backtrail.git import Git, GitError
 from backtrail.hunks import hunks
 from backtrail.machine import Machine
+from backtrail.paths import accented
 from backtrail.query.commits.log import ChangedFile, Commit, MadeCommits, read_log
 from backtrail.query.commits.patches import TELLING, files_in, marked, weight
 from backtrail.query.files.hits import Act, acts_on, hit_of
 from backtrail.query.filters import EVERYTHING, Filters
 from backtrail.query.identity.project import project_at
 from backtrail.query.identity.targets import Target, target_in
-from backtrail.query.lines.authors import heads_of
+from backtrail.query.lines.authors import heads_by_turn
 from backtrail.query.lines.edits import Edit, edits_of
-from backtrail.query.lines.files import LARGEST, accented, lines_in
+from backtrail.query.lines.files import LARGEST, lines_in
 from backtrail.query.lines.tracing import comparable, trace
 from backtrail.query.reasons.about import closing
 from backtrail.query.reasons.replies import background
@@ -178,7 +179,7 @@ def _traced(
     written: dict[Edit, list[str]] = {}
     for number, origin in trace(turns, comparable(lines, edits), edits, added, ()).origins.items():
         written.setdefault(origin.edit, []).append(f"+{lines[number - 1]}")
-    heads = heads_of(turns.db, {edit.turn for edit in written})
+    heads = heads_by_turn(turns.db, {edit.turn for edit in written})
     for edit, own in written.items():
         if weight(marked(own)) >= TELLING or 2 * len(own) > sum(block[1] for block in edit.blocks):
             yield heads[edit.turn], edit, marked(own)

@@ -4,7 +4,7 @@ from collections.abc import Container
 from typing import NamedTuple
 
 from backtrail.hunks import hunks
-from backtrail.model import CHANGES, TOOK_EFFECT, Op, Outcome, Tool, Touch, Turn, Via
+from backtrail.model import Op, Outcome, Tool, Touch, Turn, Via
 from backtrail.query.files.anchors import anchor_of
 from backtrail.query.reasons.about import about, closing
 from backtrail.query.reasons.replies import background
@@ -23,11 +23,11 @@ class Act(NamedTuple):
 
     @property
     def changed(self) -> bool:
-        return self.touch.op in CHANGES and self.touch.outcome in TOOK_EFFECT
+        return self.touch.changed
 
     @property
     def attempted(self) -> bool:
-        return self.touch.op in CHANGES and self.touch.outcome not in TOOK_EFFECT
+        return self.touch.attempted
 
 
 class Hit(NamedTuple):

@@ -1,3 +1,5 @@
+"""A fix, as it is shown. It stands apart so that an error never met before loads no shell parser."""
+
 from typing import NamedTuple
 
 from backtrail.model import Op

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from backtrail.fingerprints import errors_in, is_vague
 from backtrail.formats.jobs import Job
 from backtrail.formats.runs import Run, run_of
-from backtrail.model import CHANGES, TOOK_EFFECT, Tool, Touch
+from backtrail.model import Tool, Touch
 from backtrail.query.commands.destructive import is_destructive
 from backtrail.query.commands.reruns import repeats, resembles
 from backtrail.query.fixes.answer import Edit, Fix
@@ -160,7 +160,7 @@ def _edits(failure: Call, calls: list[Call], marks: list[str]) -> list[Edit]:
 
 
 def _changes(call: Call) -> list[Touch]:
-    return [touch for touch in call.tool.touches if touch.op in CHANGES and touch.outcome in TOOK_EFFECT]
+    return [touch for touch in call.tool.touches if touch.changed]
 
 
 def _commands(calls: list[Call], failure: Call, rerun: Job | None, *, only_acts: bool) -> list[str]:

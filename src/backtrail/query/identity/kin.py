@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from backtrail.git import Git, GitError
 from backtrail.hunks import Hunk, hunks
+from backtrail.machine import DAY
 from backtrail.paths import folded, is_under, name_of, upwards
 from backtrail.query.commits.log import SHORTEST_HASH, patches_of, read_log
 from backtrail.query.commits.patches import carries
@@ -18,7 +19,7 @@ SAMPLE = 60  # logged files of a folder
 ENOUGH_FILES = 3
 PLENTY_OF_FILES = 10  # however many others have been rewritten since
 TELLING_LINE = 30  # characters
-SOON = 2 * 24 * 3_600_000
+SOON = 2 * DAY
 LARGEST_FILE = 4 << 20
 INSIDE = r"/(?:\.[\w-]+/worktrees|\.worktrees?|\.trees)/[^/]+"  # the checkout, then this
 BESIDE = r"[.-]worktrees/[^/]+"

@@ -2,13 +2,13 @@
 
 import os
 
+from backtrail.machine import HOUR
 from backtrail.paths import is_under, name_of
 from backtrail.query.identity.project import Project
 
 ALWAYS, FOREVER = -1, 1 << 62
 MOST_NAMES = 50
 SCRATCH = ("/tmp", "/private/tmp", "/var/folders", "/private/var/folders")  # noqa: S108
-HOUR = 3_600_000
 
 
 class Move:

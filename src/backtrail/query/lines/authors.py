@@ -68,7 +68,7 @@ def traced(  # noqa: PLR0913
 
 
 def ranges_of(db: sqlite3.Connection, origins: dict[int, Origin]) -> list[Written]:
-    heads = heads_of(db, {origin.edit.turn for origin in origins.values()})
+    heads = heads_by_turn(db, {origin.edit.turn for origin in origins.values()})
     ranges: list[Written] = []
     ends: list[int] = []
     previous = None
@@ -84,5 +84,5 @@ def ranges_of(db: sqlite3.Connection, origins: dict[int, Origin]) -> list[Writte
     return [Written(each[0], end, *each[2:]) for each, end in zip(ranges, ends, strict=True)]
 
 
-def heads_of(db: sqlite3.Connection, turns: set[int]) -> dict[int, int]:
+def heads_by_turn(db: sqlite3.Connection, turns: set[int]) -> dict[int, int]:
     return dict(db.execute(f"SELECT turn, head FROM place WHERE turn IN ({','.join(map(str, turns))})"))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from backtrail.errors import BacktrailError
 from backtrail.machine import Machine
+from backtrail.paths import accented
 from backtrail.query.identity.targets import Target, locate
 
 LARGEST = 16 << 20
@@ -62,15 +63,6 @@ def read_lines(path: str) -> list[str]:
     if "\0" in text:
         raise BacktrailError(f"{path} is a binary file, so it has no lines; `backtrail why` gives its history")
     return lines_in(text)
-
-
-def accented(path: str) -> list[str]:
-    """Our paths have their accents composed, while Linux and git keep them as they were typed."""
-    if path.isascii():
-        return [path]
-    from unicodedata import normalize
-
-    return list(dict.fromkeys([path, normalize("NFD", path)]))
 
 
 def lines_in(text: str) -> list[str]:

@@ -5,6 +5,7 @@ from itertools import compress, count, pairwise
 from operator import add
 from typing import NamedTuple
 
+from backtrail.machine import DAY
 from backtrail.query.search.find import containing
 from backtrail.query.search.question import Question
 from backtrail.query.search.shortlist import Clue, Place, most_promising, places_in
@@ -20,7 +21,6 @@ LITERAL = 0.25
 DATED = 1.5
 IN_QUESTION = 0.3
 UNREAD = 0.5  # the count of a word that the index vouches for, in a turn that was not read
-DAY = 86_400_000
 SHORTLIST, SESSIONS, READ = 400, 20, 60
 MOST_PAIRS = 2
 ENOUGH = 0.6  # the share of a question's weight that a turn must hold to be more than loosely related

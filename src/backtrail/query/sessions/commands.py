@@ -8,7 +8,7 @@ from backtrail.formats.jobs import Job
 from backtrail.formats.runs import run_of
 from backtrail.query.commands.destructive import is_destructive
 from backtrail.query.commands.reruns import repeats, resembles
-from backtrail.query.sessions.work import gist, quote
+from backtrail.query.reasons.prose import excerpt
 from backtrail.query.turns import Turns
 
 LONGEST = 160
@@ -52,16 +52,14 @@ def standing(turns: Turns, heads: Iterable[int]) -> Standing:
         newest_first, key=lambda each: (each[0].kind != "check", bool(each[0].arguments), -each[2])
     ):
         if _worth_repeating(job, runs) and job.name not in works:
-            works[job.name] = Working(job.text, runs, quote(turns, at, "").reference)
+            works[job.name] = Working(job.text, runs, turns.reference(at))
     # A check stays broken until it passes. Any other failure was worked round, unless the session ended on it.
     calls: dict[tuple[int, str], list[str]] = {}
     for job, at, output in failed.values():
         if job.kind == "check" or (job.kind == "action" and at == head and _first_error(output)):
             calls.setdefault((at, output), []).append(job.text)
     failing = [
-        Failing(
-            gist(" && ".join(texts).partition("\n")[0], LONGEST), _first_error(output), quote(turns, at, "").reference
-        )
+        Failing(excerpt(" && ".join(texts).partition("\n")[0], LONGEST), _first_error(output), turns.reference(at))
         for (at, output), texts in reversed(calls.items())
     ]
     return Standing(list(works.values()), failing)
@@ -80,4 +78,4 @@ def _worth_repeating(job: Job, runs: int) -> bool:
 
 
 def _first_error(output: str) -> str | None:
-    return next((gist(line, LONGEST) for line in errors_in(output).values()), None)
+    return next((excerpt(line, LONGEST) for line in errors_in(output).values()), None)

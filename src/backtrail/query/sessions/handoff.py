@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from backtrail.errors import NotFoundError
 from backtrail.query.filters import EVERYTHING, Filters
+from backtrail.query.reasons.prose import excerpt
 from backtrail.query.reasons.replies import background, is_reply, is_request
 from backtrail.query.sessions.commands import Failing, Working, standing
 from backtrail.query.sessions.last import latest_turns
@@ -15,7 +16,6 @@ from backtrail.query.sessions.work import (
     Quote,
     changed_files,
     commits_in,
-    gist,
     last_words,
     quote,
 )
@@ -117,7 +117,7 @@ def _offer(proposal: str) -> str:
     question = paragraphs[asking[-1]]
     if len(question) > SHORT // 2 or not asking[-1]:
         return question
-    return f"{gist(paragraphs[asking[-1] - 1], SHORT)}\n{question}"
+    return f"{excerpt(paragraphs[asking[-1] - 1], SHORT)}\n{question}"
 
 
 def _saying(pattern: str, text: str) -> list[str]:

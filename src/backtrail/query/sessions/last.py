@@ -4,8 +4,9 @@ import sqlite3
 from typing import NamedTuple
 
 from backtrail.query.filters import EVERYTHING, Filters
+from backtrail.query.reasons.prose import excerpt
 from backtrail.query.reasons.replies import background
-from backtrail.query.sessions.work import IN_CONVERSATION, gist
+from backtrail.query.sessions.work import BRIEFLY, IN_CONVERSATION
 from backtrail.query.turns import Citation, Turns
 
 
@@ -23,11 +24,11 @@ class Last(NamedTuple):
 
 def last(db: sqlite3.Connection, *, limit: int = 10, filters: Filters = EVERYTHING) -> Last:
     turns, found = Turns(db), latest_turns(db, filters)
-    return Last(len(found), [_recent(turns, head) for head in found[:limit]])
+    return Last(len(found), [recent(turns, head) for head in found[:limit]])
 
 
-def _recent(turns: Turns, head: int) -> Recent:
-    cited, conclusion = turns.cite(head), gist(turns.load(head).conclusion)
+def recent(turns: Turns, head: int) -> Recent:
+    cited, conclusion = turns.cite(head), excerpt(turns.load(head).conclusion, BRIEFLY)
     return Recent(cited, cited.turn + 1, conclusion or None, background(turns, head).asked_before)
 
 

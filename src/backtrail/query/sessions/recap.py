@@ -11,7 +11,7 @@ from backtrail.query.filters import Filters
 from backtrail.query.reasons.replies import is_request
 from backtrail.query.sessions.work import IN_CONVERSATION, Committed, Quote, commits_in, last_words, quote
 from backtrail.query.turns import Citation, Turns
-from backtrail.repository import repository_at
+from backtrail.repository import main_checkout
 
 LOOK_AHEAD = 5  # turns, for a prompt that says what the work was
 _WORKTREE = r"(.+?)/(?:\.\w+/|\.)worktrees/"
@@ -68,8 +68,7 @@ def recap(db: sqlite3.Connection, filters: Filters, *, limit: int = 5) -> Recap:
 def _project_of(folder: str) -> str:
     """A worktree belongs to its repository, also after it has been removed."""
     folder = within[1] if (within := re.match(_WORKTREE, folder)) and within[1] != home_of(folder) else folder
-    repository = repository_at(folder)
-    return repository.main if repository else folder
+    return main_checkout(folder)
 
 
 def _changes(db: sqlite3.Connection, condition: str, values: list[object]) -> dict[int, Changes]:

@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from backtrail.model import CHANGES, TOOK_EFFECT, Turn
+from backtrail.model import Turn
+from backtrail.query.reasons.prose import excerpt
 from backtrail.query.turns import Turns
 
-GIST = 300
+BRIEFLY = 300  # characters
 IN_CONVERSATION = "place.session NOT IN (SELECT id FROM session WHERE kind IN ('memory', 'note'))"
 
 
@@ -24,13 +25,7 @@ class Committed(NamedTuple):
 
 def changed_files(turns: Iterable[Turn]) -> list[str]:
     """The most often changed first. Scratch files outside the working folder come last."""
-    changes = Counter(
-        (touch.path, not touch.path.startswith(turn.cwd))
-        for turn in turns
-        for tool in turn.tools()
-        for touch in tool.touches
-        if touch.op in CHANGES and touch.outcome in TOOK_EFFECT
-    )
+    changes = Counter((touch.path, not touch.path.startswith(turn.cwd)) for turn in turns for touch in turn.changes())
     return list(dict.fromkeys(path for path, _ in sorted(changes, key=lambda pair: (pair[1], -changes[pair]))))
 
 
@@ -41,17 +36,11 @@ def commits_in(db: sqlite3.Connection, heads: list[int]) -> list[Committed]:
     return [Committed(name or None, subject) for subject, name in dict(db.execute(sql).fetchall()).items()]
 
 
-def gist(text: str, most: int = GIST) -> str:
-    return text if len(text) <= most else text[: most - 1].rstrip() + "…"
+def quote(turns: Turns, head: int, text: str, most: int = BRIEFLY) -> Quote:
+    return Quote(excerpt(text.strip(), most), turns.reference(head))
 
 
-def quote(turns: Turns, head: int, text: str, most: int = GIST) -> Quote:
-    sql = "SELECT name, agent, number FROM place JOIN session ON session.id = place.session WHERE turn = ?"
-    name, agent, number = turns.db.execute(sql, (head,)).fetchone()
-    return Quote(gist(text.strip(), most), f"{turns.prefix(name, agent)}#{number}")
-
-
-def last_words(turns: Turns, heads: list[int], most: int = GIST) -> Quote | None:
+def last_words(turns: Turns, heads: list[int], most: int = BRIEFLY) -> Quote | None:
     """The agent's last message in these turns."""
     said = (quote(turns, head, text, most) for head in reversed(heads) if (text := turns.load(head).conclusion))
     return next(said, None)

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from backtrail.query.reasons.prose import excerpt
 from backtrail.query.sessions.handoff import Handoff
-from backtrail.query.sessions.work import Quote, gist
+from backtrail.query.sessions.work import BRIEFLY, Quote
 from backtrail.render.citations import runner
 from backtrail.render.folders import path_from
 from backtrail.render.markdown import code, inline
@@ -17,8 +18,8 @@ SPEAKERS = {"person": "Told", "agreed": "Agreed to", "agent": "The agent said"}
 def handoff_lines(brief: Handoff, page: Page, *, size: int = BRIEF_BYTES) -> Iterator[Line]:
     """At most `size` bytes, beyond the opening and closing lines."""
     cited = brief.citation
-    where = f" in {code(gist(cited.cwd))}" if cited.cwd else ""
-    branch = f", on branch {code(gist(brief.branch))}" if brief.branch else ""
+    where = f" in {code(excerpt(cited.cwd, BRIEFLY))}" if cited.cwd else ""
+    branch = f", on branch {code(excerpt(brief.branch, BRIEFLY))}" if brief.branch else ""
     yield [(BOLD, f"# Handoff: {inline(cited.title)}")]
     yield ""
     yield f"{count(cited.turn + 1, 'turn')} with {runner(cited)}{where}{branch}, the last at {when(cited.at)}."
@@ -36,7 +37,7 @@ def handoff_lines(brief: Handoff, page: Page, *, size: int = BRIEF_BYTES) -> Ite
 
 
 def _sections(brief: Handoff, page: Page) -> dict[str, list[str]]:
-    files = [code(gist(path_from(brief.citation.cwd, path, page))) for path in brief.files]
+    files = [code(excerpt(path_from(brief.citation.cwd, path, page), BRIEFLY)) for path in brief.files]
     return {
         "Goal": _quotes(brief.goal),
         "Asked last": _quotes(brief.asked_last),
