@@ -97,6 +97,14 @@ class App:
         if sys.stdin.readline().strip().lower() not in ("y", "yes"):
             raise BacktrailError("nothing was removed")
 
+    def write_file(self, path: str, text: str) -> None:
+        """Over one that exists only with --force."""
+        try:
+            with open(self.machine.path(path), "wb" if self.args.force else "xb") as file:
+                file.write(text.encode())
+        except FileExistsError:
+            raise BacktrailError(f"{path} exists; name another file, or add --force to write over it") from None
+
     def close(self) -> None:
         if self._history:
             self._history.close()

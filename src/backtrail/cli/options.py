@@ -54,8 +54,8 @@ FILTERS = [
 ]
 
 
-def limit(default: int = 10) -> Option:
-    return Option("--limit -n", f"show at most this many ({default})", value="N", number=True, default=default)
+def limit(default: int = 10, summary: str = "show at most this many") -> Option:
+    return Option("--limit -n", f"{summary} ({default})", value="N", number=True, default=default)
 
 
 def parse(argv: list[str]) -> tuple[ModuleType, Args]:

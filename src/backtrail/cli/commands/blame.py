@@ -4,16 +4,14 @@ Committed or not, and without git. Lines that no recorded edit added are marked 
 """
 
 from backtrail.cli.app import App
-from backtrail.cli.options import READING, Args, Option
+from backtrail.cli.options import READING, Args, Option, limit
 
 GROUP = ("code", 1)
 EXAMPLES = ["blame src/api.py", "blame src/api.py:40-60", "blame src/api.py --agent-trace"]
 OPTIONS = [
     Option("target", "a file, and optionally its lines: PATH, PATH:LINE or PATH:A-B", value="PATH[:A-B]"),
     Option("--agent-trace", "print an Agent Trace record"),
-    Option(
-        "--limit -n", "name at most this many sessions that only discussed it (5)", value="N", number=True, default=5
-    ),
+    limit(5, "name at most this many sessions that only discussed it"),
     *READING,
 ]
 

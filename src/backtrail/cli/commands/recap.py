@@ -4,13 +4,13 @@ The period is the last seven days, or the seven before --until.
 """
 
 from backtrail.cli.app import App
-from backtrail.cli.options import FILTERS, READING, Args, Option
+from backtrail.cli.options import FILTERS, READING, Args, Option, limit
 
 GROUP = ("resume", 2)
 EXAMPLES = ["recap", "recap --since yesterday --project . --markdown"]
 OPTIONS = [
     Option("--markdown", "print Markdown"),
-    Option("--limit -n", "show at most this many sessions of each project (5)", value="N", number=True, default=5),
+    limit(5, "show at most this many sessions of each project"),
     *FILTERS,
     *READING,
 ]

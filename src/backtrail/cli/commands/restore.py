@@ -8,7 +8,6 @@ import sys
 
 from backtrail.cli.app import App
 from backtrail.cli.options import READING, Args, Option
-from backtrail.errors import BacktrailError
 from backtrail.render.text import harmless
 
 GROUP = ("code", 2)
@@ -29,11 +28,7 @@ def run(args: Args, app: App) -> None:
 
     found = restore(app.current(), app.machine, args.path, args.at, args.span)
     if args.output:
-        try:
-            with open(app.machine.path(args.output), "wb" if args.force else "xb") as file:
-                file.write(found.text.encode())
-        except FileExistsError:
-            raise BacktrailError(f"{args.output} exists; name another file, or add --force to write over it") from None
+        app.write_file(args.output, found.text)
     if args.json:
         app.answer(found, lambda *_: ())
         return

@@ -42,10 +42,5 @@ def _export(args: Args, app: App) -> None:
 
     if not args.target:
         raise BacktrailError("--export needs a session or a turn, as in `backtrail view 3f2a91c4 --export FILE`")
-    page = exported(app.current(), app.machine, args.target)
-    try:
-        with open(app.machine.path(args.export), "wb" if args.force else "xb") as file:
-            file.write(page.encode())
-    except FileExistsError:
-        raise BacktrailError(f"{args.export} exists; name another file, or add --force to write over it") from None
+    app.write_file(args.export, exported(app.current(), app.machine, args.target))
     app.notice(f"Wrote {args.export}. Known kinds of secret are masked; read it before you share it.")
