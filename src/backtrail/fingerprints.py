@@ -87,8 +87,7 @@ def errors_in(output: str) -> dict[str, str]:
 
 def fingerprint(line: str) -> str:
     """Empty for a line that could belong to any failure. Names of modules and symbols always stay."""
-    text = re.sub(f"^{_LABEL}", "", line)
-    text = re.sub(f"^{_PLACE}", "", text)
+    text = _after(_PLACE, _after(_LABEL, line))
     if re.match(_VERDICT, text):
         return ""
     if "not found" in text or "ermission denied" in text:
@@ -125,6 +124,10 @@ def is_known(db: sqlite3.Connection, output: str) -> bool:
     keys = [key(mark) for mark in errors_in(output)]
     sql = f"SELECT 1 FROM fault WHERE key IN ({', '.join('?' * len(keys))}) LIMIT 1"
     return db.execute(sql, keys).fetchone() is not None
+
+
+def _after(opening: str, text: str) -> str:
+    return text[found.end() :] if (found := re.match(opening, text)) else text
 
 
 def _as_any_shell(text: str) -> str:

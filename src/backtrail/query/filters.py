@@ -9,7 +9,6 @@ from typing import NamedTuple
 from backtrail.errors import BacktrailError
 from backtrail.machine import DAY, HOUR, Machine
 from backtrail.paths import is_absolute, resolve
-from backtrail.query.identity.project import project_sessions
 from backtrail.store.database import connect
 
 AGES = {"m": HOUR // 60, "h": HOUR, "d": DAY, "w": 7 * DAY, "mo": 30 * DAY, "y": 365 * DAY}
@@ -41,6 +40,8 @@ class Filters(NamedTuple):
         folder = self.project if is_absolute(self.project) else self.machine.project
         if folder != self.project and os.path.basename(folder).lower() != self.project.lower():
             return ""
+        from backtrail.query.identity.project import project_sessions
+
         with closing(connect(self.machine.store)) as db:
             return f" OR id IN ({','.join(map(str, project_sessions(db, self.machine, folder)))})"
 

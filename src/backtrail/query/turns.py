@@ -1,6 +1,5 @@
 """Loading turns, and saying where each one is."""
 
-import heapq
 import os
 import re
 import sqlite3
@@ -67,6 +66,8 @@ class Turns:
         parts = [self.load(part) for (part,) in self.db.execute(sql, (head,)).fetchall()]
         if not parts:
             return turn
+        import heapq
+
         told = [part._replace(steps=[Speech("task", part.question, part.at, True), *part.steps]) for part in parts]
         timed = heapq.merge(*map(timed_steps, [turn, *told]), key=lambda pair: pair[0])
         return turn._replace(steps=[step for _, step in timed])

@@ -11,6 +11,14 @@ from backtrail.query.reasons.replies import background
 from backtrail.query.turns import QUESTION_EXCERPT, Citation, Turns
 
 LINE_EXCERPT = 200
+EVIDENCE = {
+    "footprint": "observed",
+    "change": "observed",
+    "askedBefore": "observed",
+    "proposal": "inferred",
+    "about": "inferred",
+    "conclusion": "inferred",
+}
 
 
 class Act(NamedTuple):

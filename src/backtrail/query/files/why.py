@@ -8,20 +8,11 @@ from backtrail.machine import Machine
 from backtrail.model import CHANGES, TOOK_EFFECT
 from backtrail.paths import is_link
 from backtrail.query.commits.landing import commits_of
-from backtrail.query.files.hits import Act, Hit, acts_on, hit_of
+from backtrail.query.files.hits import EVIDENCE, Act, Hit, acts_on, hit_of
 from backtrail.query.filters import EVERYTHING, Filters
 from backtrail.query.identity.targets import MOST_CANDIDATES, Target, locate
 from backtrail.query.notes import Note, notes_on
 from backtrail.query.turns import Turns
-
-EVIDENCE = {
-    "footprint": "observed",
-    "change": "observed",
-    "askedBefore": "observed",
-    "proposal": "inferred",
-    "about": "inferred",
-    "conclusion": "inferred",
-}
 
 
 class Why(NamedTuple):

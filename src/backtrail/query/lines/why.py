@@ -3,7 +3,7 @@
 import sqlite3
 from typing import NamedTuple
 
-from backtrail.query.files.why import EVIDENCE as FILE_EVIDENCE
+from backtrail.query.files.hits import EVIDENCE as FILE_EVIDENCE
 from backtrail.query.filters import EVERYTHING, Filters
 from backtrail.query.lines.authors import traced
 from backtrail.query.lines.changes import Change, changes_of, parts_of

@@ -8,10 +8,10 @@ LONGEST_MESSAGE = 12_000
 EXCERPT = 600
 THIN = 60  # "Now the tests:" announces a change, and gives no reason
 
-_FENCED = re.compile(r"(?s)```.*?(?:```|$)")
-_MARKS = re.compile(r"^(?:[-*•>]|\d\d?[.)]) +|\*\*")
-_BREAK = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.) +(?=[A-Z`])")
-_WORD = re.compile(r"[a-z']+")
+_FENCED = r"(?s)```.*?(?:```|$)"
+_MARKS = r"^(?:[-*>] |• |\d\d?[.)] ) *|\*\*"
+_BREAK = r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.) +(?=[A-Z`])"
+_WORD = r"[a-z']+"
 
 CAUSES = (
     "because", "since", "so that", "so it", "so we", "so the", "so they", "otherwise", "to avoid", "to prevent",
@@ -44,13 +44,14 @@ CHECKS = (
 
 def paragraphs(markdown: str) -> list[list[str]]:
     """Each line of prose as its sentences, without code, tables or headings."""
-    lines = (line.strip() for line in _FENCED.sub("", markdown[-LONGEST_MESSAGE:]).split("\n"))
-    return [_BREAK.split(_MARKS.sub("", line)) for line in lines if line and line[0] not in "#|├└│" and line != "---"]
+    lines = (line.strip() for line in re.sub(_FENCED, "", markdown[-LONGEST_MESSAGE:]).split("\n"))
+    split, unmark = re.compile(_BREAK).split, re.compile(_MARKS).sub
+    return [split(unmark("", line)) for line in lines if line and line[0] not in "#|├└│" and line != "---"]
 
 
 def words(sentence: str) -> str:
     """Lower-case words between spaces, to look for cues in."""
-    return f" {' '.join(_WORD.findall(sentence.lower().replace('’', chr(39))))} "
+    return f" {' '.join(re.findall(_WORD, sentence.lower().replace('’', chr(39))))} "
 
 
 def has(spaced: str, cues: tuple[str, ...]) -> bool:

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from backtrail.query.filters import EVERYTHING, Filters
-from backtrail.query.search.find import containing
 from backtrail.query.search.passages import densest
 from backtrail.query.search.question import Question
 from backtrail.query.search.ranking import Ranked, Ranker
+from backtrail.query.search.substrings import containing
 from backtrail.query.search.terms import terms_of
 from backtrail.query.search.unindexed import PassingIndex, Test
 from backtrail.query.search.word_index import WordIndex, id_set, listed
@@ -59,7 +59,7 @@ def matching(db: sqlite3.Connection, question: Question, places: str, limit: int
     missing = [phrase for phrase, held in holders.items() if not held] or absent
     literals = question.phrases or question.literals
     shown = places + UNINDEXED * source.widened
-    return Matches(sessions, total, shown, lambda text: _spot(text, weights, literals), spellings, missing)
+    return Matches(sessions, total, shown, _spotter(weights, literals), spellings, missing)
 
 
 def scope_of(db: sqlite3.Connection, filters: Filters, places: str) -> set[int] | None:
@@ -90,12 +90,17 @@ class _Source:
         return self.recent(words_of(phrase), all).containing(phrase) if self.widens and not turns else turns
 
 
-def _spot(text: str, weights: dict[str, tuple[str, float]], literals: list[str]) -> tuple[float, int]:
-    """The stretch of a text that holds the most of the question."""
-    folded = text.casefold()
-    worth_cutting = not folded.isascii() or any(map(folded.__contains__, weights))
-    present = {form: weights[form] for form in weights.keys() & words_of(folded)} if worth_cutting else {}
+def _spotter(weights: dict[str, tuple[str, float]], literals: list[str]) -> Callable[[str], tuple[float, int]]:
+    """Finds the stretch of a text that holds the most of the question."""
     # The parts of an identifier, and single characters of Chinese, are inside other words.
     inside = {word: (word, weight / 2) for word, weight in weights.values() if len(word.encode()) > 2}
     top = max((weight for _, weight in weights.values()), default=1)
-    return densest(folded, inside | present | {literal: (f'"{literal}', top) for literal in literals})
+    as_typed = {literal: (f'"{literal}', top) for literal in literals}
+
+    def spot(text: str) -> tuple[float, int]:
+        folded = text.casefold()
+        worth_cutting = not folded.isascii() or any(map(folded.__contains__, weights))
+        present = {form: weights[form] for form in weights.keys() & words_of(folded)} if worth_cutting else {}
+        return densest(folded, inside | present | as_typed)
+
+    return spot

@@ -6,9 +6,9 @@ from operator import add
 from typing import NamedTuple
 
 from backtrail.machine import DAY
-from backtrail.query.search.find import containing
 from backtrail.query.search.question import Question
 from backtrail.query.search.shortlist import Clue, Place, most_promising, places_in
+from backtrail.query.search.substrings import containing
 from backtrail.query.search.terms import Term
 from backtrail.query.search.word_index import WordIndex, id_set
 from backtrail.store.words import words_of
