@@ -16,6 +16,8 @@ _RULES = {
     "delete destroy prune purge drop flush downgrade wipe reset loss": r"""[\s:]
         (?:-{0,2}delete|destroy|prune|purge|drop|flush|downgrade|wipe|--force-reset|--accept-data-loss)(?:\s|$)""",
     "db migrate": r"\b(?:db|migrate)[\s:_-](?:reset|fresh|drop)\b | \b(?:reset|clean|drop)[:_-]db\b",
+    "clean uninstall remove": r"""\b(?:npm|pnpm|yarn|bun|pip[3x]?|uv|poetry|conda|cargo|go|gem|bundle|composer|dotnet
+        |apt(?:-get)?|dnf|brew|make|just|mvn|gradlew?|bazel)\s(?:[\w=./-]+\s){0,2}?(?:(?:dist)?clean|uninstall|remove)(?:\s|$)""",
     "fuser s3 helm": r"\b(?:fuser\s-k|s3\srb|helm\suninstall)\b",
     "down chmod chown": r"\bdown\s.*(?:-v|--volumes)\b | \bch(?:mod|own)\s-R",
     "rmtree remove unlink rmsync": r"\b(?:rmtree|os\.remove|unlink(?:Sync)?|rmSync)\b",
