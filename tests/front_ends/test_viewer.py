@@ -139,6 +139,13 @@ def test_the_start_page_counts_a_worktree_as_its_project(home):
     assert "Most changed files cart.py home/shop 2 turns Projects shop 1 Mar 2026 2 sessions" in words
 
 
+def test_the_start_page_names_the_request_behind_a_bare_reply(home):
+    chat = Chat(home).ask("Speed up the checkout").say("1. Cache it\n2. Batch it").save()
+    chat.fork().ask("2").say("Batched.").save()
+    with viewing() as viewer:
+        assert re.findall('<b class="clamp">(.*)</b>', viewer.get("").text) == ["Speed up the checkout"] * 2
+
+
 def test_a_long_file_is_paged(home):
     Work(home).agent("List the rates").write("rates.txt", "".join(f"rate {n};\n" for n in range(1, 2501))).save()
     with viewing("rates.txt:1500") as viewer:

@@ -14,7 +14,7 @@ class Recent(NamedTuple):
     citation: Citation  # its last turn
     turns: int
     conclusion: str | None
-    asked_before: str | None = None  # for a reply such as "2", the request that began it
+    asked_before: str | None  # for a reply such as "2", the request that began it
 
 
 class Last(NamedTuple):
