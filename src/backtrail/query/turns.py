@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+import zstandard
+
 from backtrail.errors import BacktrailError, NotFoundError
 from backtrail.model import Speech, Step, Turn
 from backtrail.store import bodies
@@ -42,6 +44,8 @@ class Turns:
         self.title = cache(self._title)
         self.first_question = cache(self._first_question)
         self.prefix = cache(self._prefix)
+        self._questions: dict[int, str] = {}
+        self._decompressor = zstandard.ZstdDecompressor()
 
     def cite(self, head: int) -> Citation:
         sql = """SELECT place.session, name, agent, number, place.at, path, line, kind, cwd, machine
@@ -49,9 +53,15 @@ class Turns:
                  JOIN sighting ON sighting.turn = place.turn AND sighting.session = place.session
                  WHERE place.turn = ?"""
         session, name, agent, number, at, path, line, kind, cwd, machine = self.db.execute(sql, (head,)).fetchone()
-        question, reference = self.load(head).question[:QUESTION_EXCERPT], f"{self.prefix(name, agent)}#{number}"
+        question, reference = self.question(head)[:QUESTION_EXCERPT], f"{self.prefix(name, agent)}#{number}"
         link = _link(path, line) if path and os.path.exists(path) else None
         return Citation(name, agent, self.title(session), number, at, question, link, reference, kind, cwd, machine)
+
+    def question(self, turn: int) -> str:
+        """Several times quicker than loading the turn."""
+        if turn not in self._questions:
+            self._questions[turn] = bodies.question(self.db, turn, self._decompressor)
+        return self._questions[turn]
 
     def reference(self, head: int) -> str:
         """The citation's reference alone, for which the turn need not be opened."""
@@ -88,7 +98,9 @@ class Turns:
         return next((turn for (turn,) in self.db.execute(sql, (head,))), None)
 
     def _load(self, turn: int) -> Turn:
-        return bodies.load(self.db, turn)
+        loaded = bodies.load(self.db, turn)
+        self._questions[turn] = loaded.question
+        return loaded
 
     def _title(self, session: int) -> str:
         title = self.db.execute("SELECT title FROM session WHERE id = ?", (session,)).fetchone()[0]
@@ -96,7 +108,7 @@ class Turns:
 
     def _first_question(self, session: int) -> str:
         first = self.db.execute("SELECT head FROM place WHERE session = ? ORDER BY number LIMIT 1", (session,))
-        return next((self.load(head).question for (head,) in first), "")
+        return next((self.question(head) for (head,) in first), "")
 
     def _prefix(self, name: str, agent: str) -> str:
         """The start of an id, long enough to tell it from its neighbours."""

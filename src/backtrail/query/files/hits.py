@@ -105,7 +105,7 @@ def hit_of(turns: Turns, head: int, acts: list[Act]) -> Hit:
         about(act.turn, act.position, touch.path, later),
         closing(turn),
         act.tool.objection or None,
-        turns.load(following).question[:QUESTION_EXCERPT] if following else None,
+        turns.question(following)[:QUESTION_EXCERPT] if following else None,
     )
 
 

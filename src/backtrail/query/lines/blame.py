@@ -4,16 +4,12 @@ import sqlite3
 from functools import cache
 from typing import NamedTuple
 
-import zstandard
-
-from backtrail.model import Turn
 from backtrail.query.lines.authors import authors
 from backtrail.query.lines.discussions import discussions
 from backtrail.query.lines.files import Named
 from backtrail.query.lines.tracing import Confidence
 from backtrail.query.reasons.replies import background, is_reply
 from backtrail.query.turns import Citation, Turns
-from backtrail.store import bodies
 
 
 class Range(NamedTuple):
@@ -37,25 +33,14 @@ class Blame(NamedTuple):
     discussions: int
 
 
-class _Citing(Turns):
-    """Opens turns only as far as a citation needs, because one file can have thousands of authors."""
-
-    def __init__(self, db: sqlite3.Connection) -> None:
-        super().__init__(db)
-        self.decompressor = zstandard.ZstdDecompressor()
-
-    def _load(self, turn: int) -> Turn:
-        return Turn(bodies.question(self.db, turn, self.decompressor), [])
-
-
 def blame(db: sqlite3.Connection, named: Named, *, limit: int = 5) -> Blame:
     """`named` comes from `files.named_lines`. `limit` is for `discussed`."""
     target, lines, first, last, machine = named
-    turns, cite = Turns(db), _Citing(db).cite
+    turns = Turns(db)
 
     @cache
     def described(head: int) -> tuple[Citation, str | None, str | None]:
-        citation = cite(head)
+        citation = turns.cite(head)
         reply = is_reply(citation.question)
         asked_before, proposal = background(turns, head) if reply else (None, None)
         return citation, asked_before, proposal
@@ -67,4 +52,4 @@ def blame(db: sqlite3.Connection, named: Named, *, limit: int = 5) -> Blame:
     ]
     talks = discussions(db, machine, target)
     attributed = sum(each.end - each.start + 1 for each in ranges)
-    return Blame(target.name, first, last, attributed, ranges, [cite(head) for head in talks[:limit]], len(talks))
+    return Blame(target.name, first, last, attributed, ranges, [turns.cite(head) for head in talks[:limit]], len(talks))

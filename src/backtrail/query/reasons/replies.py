@@ -56,12 +56,12 @@ def is_request(question: str) -> bool:
 
 def background(turns: Turns, head: int) -> Background:
     """For a reply such as "yes" or "2": the request that began it, and the offer that it accepts."""
-    question = turns.load(head).question
+    question = turns.question(head)
     reply = is_reply(question)
     earlier = turns.earlier(head, LOOK_BACK) if reply or (len(question) < TERSE and question[:1] != "/") else []
     if not earlier:
         return Background()
-    requests = (asked for each in earlier if (asked := turns.load(each).question) and not is_reply(asked))
+    requests = (asked for each in earlier if (asked := turns.question(each)) and not is_reply(asked))
     offers = (said for each in earlier[:2] if (said := turns.load(each).conclusion))
     offer = next(offers, "") if reply else ""
     return Background(

@@ -28,7 +28,7 @@ def last(db: sqlite3.Connection, *, limit: int = 10, filters: Filters = EVERYTHI
 
 
 def recent(turns: Turns, head: int) -> Recent:
-    cited, conclusion = turns.cite(head), excerpt(turns.load(head).conclusion, BRIEFLY)
+    conclusion, cited = excerpt(turns.load(head).conclusion, BRIEFLY), turns.cite(head)
     return Recent(cited, cited.turn + 1, conclusion or None, background(turns, head).asked_before)
 
 

@@ -83,8 +83,8 @@ def _changes(db: sqlite3.Connection, condition: str, values: list[object]) -> di
 def _sitting(turns: Turns, heads: list[int], changes: Changes) -> Sitting:
     working = {head for head, _ in changes}
     changed = [path for path, _ in Counter(path for _, path in changes).most_common()]
-    opening = next((head for head in heads[:LOOK_AHEAD] if is_request(turns.load(head).question)), heads[0])
-    asked, cited = quote(turns, opening, turns.load(opening).question), turns.cite(heads[-1])
+    opening = next((head for head in heads[:LOOK_AHEAD] if is_request(turns.question(head))), heads[0])
+    asked, cited = quote(turns, opening, turns.question(opening)), turns.cite(heads[-1])
     inside_first = sorted(changed, key=lambda path: not path.startswith(cited.cwd or ""))
     # After the work come turns such as "commit it", whose answers say little.
     concluded = last_words(turns, [head for head in heads if head in working]) or last_words(turns, heads)
