@@ -98,6 +98,10 @@ def hooks(f: Facts) -> dict[str, Pair]:
         "hook prompt, silent": hook("prompt", prompt("Sketch zeppelins for my nephew"), SILENCE, "hook-prompt"),
         "hook pre-tool, speaks": hook("pre-tool", edit(hot), f.line_request, "hook-tool"),
         "hook pre-tool, silent": hook("pre-tool", edit(unknown), SILENCE, "hook-tool"),
+        "hook pre-tool on a command, silent": (
+            Ask(["hook", "pre-tool"], SILENCE, before("Bash", command="make build")),
+            Ask(["hook-tool"], "", before("Bash", command="make build")),  # deja-vu may say how often it was run
+        ),
         "hook post-tool on a read, speaks": hook(
             "post-tool", after("Read", file_path=hot), requests, "hook-tool", edit(hot)
         ),

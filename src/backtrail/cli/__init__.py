@@ -16,9 +16,9 @@ def script() -> None:
     try:
         code = main()
     except Exception as error:
-        if sys.flags.dev_mode:
+        if os.environ.get("BACKTRAIL_DEBUG"):
             raise
-        App.notice(f"backtrail: a bug stopped this command ({error!r:.200}); PYTHONDEVMODE=1 shows where, to report it")
+        App.notice(f"backtrail: a bug stopped this command ({error!r:.200}); BACKTRAIL_DEBUG=1 shows where")
         code = 2
     try:
         sys.stdout.flush()
