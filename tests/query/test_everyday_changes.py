@@ -255,3 +255,12 @@ def test_a_deleted_folder_is_known_by_the_repository_that_its_log_names(home, ur
     home.write_lines(".codex/sessions/2026/03/01/rollout-1.jsonl", lines)
     assert asked(home, "api/cart.py") == expected
     assert not any(b"hunter2" in file.read_bytes() for file in home.store.iterdir() if file.is_file())
+
+
+def test_lines_go_back_to_a_person_once_git_shows_that_the_file_was_there(work):
+    work.agent("Add tax").write("cart.py", BY_HAND + TAX).save()
+    for _ in range(2):
+        assert work.authors("cart.py") == ["Add tax"] * 5
+    commit(work.home, "By hand", {"cart.py": BY_HAND}, at="2026-02-01T09:00:00")
+    work.put("cart.py", BY_HAND + TAX)
+    assert work.authors("cart.py") == [None, None, "Add tax", "Add tax", "Add tax"]

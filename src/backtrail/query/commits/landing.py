@@ -9,6 +9,7 @@ from backtrail.paths import accented
 from backtrail.query.commits.patches import carries
 from backtrail.query.files.hits import Act
 from backtrail.query.identity.project import Project
+from backtrail.query.identity.remembering import recalled_commit, remember_commits
 
 
 class _Change(NamedTuple):
@@ -26,9 +27,9 @@ def commits_of(project: Project | None, file: str, work: list[tuple[int, list[Ac
     if not project:
         return [None] * len(work)
     changes = [_change(project, file, session, acts) for session, acts in work]
-    sql = "SELECT hash FROM committed WHERE git = ? AND path = ? AND turn = ? AND at = ?"
     asked = {change for change in changes if change}
-    known = {change: name for change in asked for (name,) in project.db.execute(sql, (project.root, *change[:3]))}
+    recalled = {change: recalled_commit(project, (project.root, *change[:3])) for change in asked}
+    known = {change: name for change, name in recalled.items() if name is not None}
     known |= _from_git(project, asked - known.keys())
     return [(known.get(change) or change.logged) if change else None for change in changes]
 
@@ -58,7 +59,6 @@ def _from_git(project: Project, changes: set[_Change]) -> dict[_Change, str]:
         return {}
     from backtrail.git import Git, GitError
     from backtrail.query.commits.log import patches_of
-    from backtrail.query.identity.remembering import remember
 
     paths = {name for change in changes for path in (change.path, change.present) for name in accented(path)}
     try:
@@ -71,8 +71,7 @@ def _from_git(project: Project, changes: set[_Change]) -> dict[_Change, str]:
         later = (patch for patch in patches if patch.committed >= change.at)
         holding = (patch for patch in later if patch.hash == change.logged or _is_in(change, patch.changed))
         found[change] = next((patch.hash for patch in holding), "")
-    rows = [(project.root, *change[:3], name) for change, name in found.items()]
-    remember(project, lambda writer: writer.executemany("REPLACE INTO committed VALUES (?, ?, ?, ?, ?)", rows))
+    remember_commits(project, {(project.root, *change[:3]): name for change, name in found.items()})
     return found
 
 

@@ -44,7 +44,7 @@ def survey(project: Project, repository: Repository, machine: Machine, state: st
     def write(writer: sqlite3.Connection) -> None:
         for table in ("survey", "kin", "renamed", "committed") if replaced else ():
             writer.execute(f"DELETE FROM {table} WHERE git = ?", (project.git,))
-        # What query/commits/landing.py keeps under the working tree's name is out of date, as are rewritten commits.
+        # What `remember_commits` keeps under the working tree's name is out of date, as are rewritten commits.
         writer.execute("DELETE FROM committed WHERE git = ?", (project.root,))
         sql = "DELETE FROM committed WHERE git = ? AND hash IN (SELECT value FROM json_each(?))"
         writer.execute(sql, (project.git, json.dumps(dropped)))

@@ -1,6 +1,10 @@
 """What git shows was in a file before an edit, where the edit's log does not."""
 
+import zlib
+from contextlib import suppress
+
 from backtrail.machine import Machine
+from backtrail.query.identity.remembering import recalled_commit, remember_commits
 from backtrail.query.identity.targets import Target
 from backtrail.query.lines.files import lines_in
 from backtrail.query.lines.text import Text
@@ -30,11 +34,19 @@ def committed_keys(machine: Machine | None, target: Target, at: int) -> set[int]
     project = target.project
     if not (machine and at and project and (path := project.relative(target.name))):
         return set()
+    # Most files that are written whole are new, so that answer is kept until HEAD moves.
+    question = (project.root, path, zlib.crc32(f"{project.state} absent".encode()), at)
+    if recalled_commit(project, question) is not None:
+        return set()
     from backtrail.git import Git, GitError
 
     try:
         git = Git(machine, project.root)
         commit = git.run("rev-list", "-1", f"--min-age={at // 1000 - 1}", "HEAD", "--").strip()
-        return set(Text(lines_in(git.run("cat-file", "blob", f"{commit}:{path}") if commit else "")).numbers)
     except GitError:
         return set()
+    if commit:
+        with suppress(GitError):
+            return set(Text(lines_in(git.run("cat-file", "blob", f"{commit}:{path}"))).numbers)
+    remember_commits(project, {question: ""})
+    return set()
