@@ -19,7 +19,7 @@ TESTS = Path(__file__).resolve().parents[1] / "tests"
 sys.path.insert(0, str(TESTS))
 
 with atheris.instrument_imports(include=["backtrail"]):
-    import test_config_edits as config_tests
+    from install import test_config_edits as config_tests
 
     from backtrail import agents
     from backtrail.errors import BacktrailError
@@ -72,7 +72,9 @@ def patch_texts(_home: Home) -> Target:
         entry_edits.anchored({"input": text})
         entry_edits.hunks(text)
 
-    return attempt, strings_in("test_tools.py", "test_shell.py", "agents/test_entry_edits.py", "agents/test_codex.py")
+    return attempt, strings_in(
+        "formats/test_tools.py", "formats/test_shell.py", "agents/test_entry_edits.py", "agents/test_codex.py"
+    )
 
 
 def shell(_home: Home) -> Target:
@@ -81,7 +83,7 @@ def shell(_home: Home) -> Target:
         effects(command, "failed" if output else "ok", output)
         split_commands(command)
 
-    return attempt, strings_in("test_shell.py")
+    return attempt, strings_in("formats/test_shell.py")
 
 
 def configs(home: Home) -> Target:

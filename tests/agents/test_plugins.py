@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-HOW_TO = (Path(__file__).parent.parent / "docs" / "adding-an-agent.md").read_text()
+HOW_TO = (Path(__file__).parents[2] / "docs" / "adding-an-agent.md").read_text()
 
 
 @pytest.fixture

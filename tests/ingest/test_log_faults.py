@@ -1,4 +1,4 @@
-"""What goes wrong with logs on disk, each in three formats. See also test_saved_forms.py and test_limits.py."""
+"""What goes wrong with logs on disk, each in three formats. See also test_limits.py."""
 
 import json
 import os

@@ -18,7 +18,7 @@ from support.chat import Chat
 from support.secrets import samples
 from support.store import extra_migration, files_holding, inject, questions, reinstall, sql
 
-FROZEN = Path(__file__).parent / "frozen"
+FROZEN = Path(__file__).parents[1] / "frozen"
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from support.configs import lived_in, parsed, snapshot
 from support.fixtures import FIXTURES, expected, lay_out
 from support.home import BACKTRAIL
 
-PAGES = Path(__file__).parent.parent / "docs" / "formats"
+PAGES = Path(__file__).parents[2] / "docs" / "formats"
 REGISTRY = {name: agents.load(module) for name, module in agents.built_in().items()}
 CHANGES = ("edit", "write", "delete", "rename")
 
