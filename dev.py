@@ -7,6 +7,7 @@ python3 dev.py BACKTRAIL ARGUMENTS
 """
 
 import os
+import signal
 import subprocess
 import sys
 import venv
@@ -26,13 +27,17 @@ def install(extra: str) -> None:
     if not any(PROGRAMS.glob("pip*")):
         venv.create(ROOT / ".venv", with_pip=True)
     pip = [PROGRAMS / "python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
-    subprocess.run([*pip, "-c", "constraints.txt", "-e", f".[{extra}]" if extra else "."], cwd=ROOT, check=True)
+    if subprocess.call([*pip, "-c", "constraints.txt", "-e", f".[{extra}]" if extra else "."], cwd=ROOT):
+        sys.exit("dev.py: pip could not set up .venv; its message is above")
     receipt.write_bytes(wanted)
 
 
 def main(arguments: list[str]) -> int:
+    if sys.version_info < (3, 11):  # noqa: UP036 - whatever Python is at hand runs this file
+        sys.exit("dev.py: backtrail needs Python 3.11 or later")
     task = arguments[0] if arguments[:1] in (["test"], ["lint"]) else ""
     install(task)
+    signal.signal(signal.SIGINT, lambda *_: None)  # the program that is run gets Ctrl-C too, and ends in its own way
     if task == "test":
         return subprocess.call([PROGRAMS / "pytest", "-q", "-n", "auto", *arguments[1:]], cwd=ROOT)
     if task == "lint":
