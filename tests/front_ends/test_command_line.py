@@ -59,3 +59,37 @@ def test_a_query_on_an_unchanged_history_imports_no_reader(home, monkeypatch):
     imported = home.spawn("why", "a.py").stderr
     assert "backtrail.query.files.why" in imported
     assert not [name for name in ("backtrail.agents", "msgspec", "argparse") if name in imported]
+
+
+def test_help_fits_eighty_columns(home):
+    pages = [home.run("--help").stdout, *(home.run(name, "--help").stdout for name in command_names())]
+    prose = [line for page in pages for line in page.partition("\nexamples:")[0].splitlines()]
+    assert [line for line in prose if len(line) > 80] == []
+
+
+@pytest.mark.parametrize(
+    "call", ["why a.py", "search x", "find x", "files x", "fix x", "how x", "last", "recap", "show x", "handoff"]
+)
+def test_with_no_logs_at_all_a_question_says_so(home, call):
+    ran = home.run(*call.split())
+    assert "agent's logs were found; `backtrail sources --all`" in ran.stdout + ran.stderr
+    assert "Try" not in ran.stdout
+
+
+def test_an_empty_answer_names_the_filters_only_if_there_are_some(home):
+    Chat(home).ask("Go").edit("a.py", "x", "y").save()
+    assert "try without them" in home.run("why", "a.py", "--agent", "codex").stdout
+    assert "`backtrail find b.py`" in home.run("why", "src/b.py").stdout
+
+
+@pytest.mark.parametrize(
+    ("call", "meant"),
+    [
+        ("whi a.py", "`backtrail why`"),
+        ("why a.py --limt 3", "--limit?"),
+        ("why a.py --demo", "`backtrail --demo why a.py`"),
+        ("why did we retry", "`backtrail search why did we retry`"),
+    ],
+)
+def test_a_slip_is_answered_with_what_was_meant(home, call, meant):
+    assert meant in home.run(*call.split()).stderr

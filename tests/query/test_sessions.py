@@ -141,7 +141,7 @@ def test_a_handoff_is_bounded_however_long_the_session(home):
 def test_with_no_history_each_command_says_what_to_try(home):
     assert "backtrail sources" in home.run("last").stdout
     ran = home.run("handoff", "--json")
-    assert (ran.exit_code, "backtrail last" in json.loads(ran.stdout)["error"]) == (1, True)
+    assert (ran.exit_code, "backtrail sources" in json.loads(ran.stdout)["error"]) == (1, True)
 
 
 def test_last_shows_the_request_behind_a_reply(home):

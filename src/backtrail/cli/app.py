@@ -8,7 +8,7 @@ import sys
 from backtrail.errors import BacktrailError
 from backtrail.history import History
 from backtrail.machine import Machine
-from backtrail.render.text import Page, harmless, show
+from backtrail.render.text import NO_LOGS, Page, harmless, show
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,6 +29,7 @@ class App:
     def __init__(self, args: Args, machine: Machine | None = None) -> None:
         self.args, self.machine = args, machine or Machine()
         self._history: History | None = None
+        self._refreshed = False
 
     @property
     def history(self) -> History:
@@ -40,6 +41,7 @@ class App:
         """The archive, brought up to date unless the caller said not to, and held still for one answer."""
         if not getattr(self.args, "no_refresh", False):
             self.refresh()
+            self._refreshed = True
         self.history.db.execute("BEGIN")
         return self.history.db
 
@@ -65,7 +67,15 @@ class App:
     def page(self) -> Page:
         width = self.machine.environ.get("COLUMNS", "")
         columns = int(width) if width.isdecimal() else os.get_terminal_size().columns if sys.stdout.isatty() else 0
-        return Page(max(40, min(columns or 80, WIDEST)), self.machine.now(), self.machine.cwd, self.machine.home)
+        page = Page(max(40, min(columns or 80, WIDEST)), self.machine.now(), self.machine.cwd, self.machine.home)
+        page.filtered = any(vars(self.args).get(name) for name in ("agent", "project", "since", "until"))
+        return page
+
+    @property
+    def found_no_logs(self) -> bool:
+        """Whether logs were looked for, and there is nothing at all to answer from."""
+        anything = "SELECT 1 FROM turn UNION ALL SELECT 1 FROM log LIMIT 1"
+        return self._refreshed and not self.history.db.execute(anything).fetchone()
 
     def answer(self, found: Answer, lines: Callable[[Answer, Page], Iterable[Line]]) -> None:
         """Print an answer as text, or as JSON if that was asked for."""
@@ -75,6 +85,13 @@ class App:
             sys.stdout.write(to_json(found, indent=2 if sys.stdout.isatty() else None) + "\n")
         else:
             self.print(lines(found, self.page))
+
+    def answer_question(self, found: Answer, lines: Callable[[Answer, Page], Iterable[Line]]) -> None:
+        """An answer from past turns. With no logs at all, advice on other ways to ask would only mislead."""
+        if self.found_no_logs:
+            self.answer(found, lambda found, page: [next(iter(lines(found, page))), *NO_LOGS])
+        else:
+            self.answer(found, lines)
 
     def print(self, lines: Iterable[Line]) -> None:
         environ = self.machine.environ

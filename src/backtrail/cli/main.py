@@ -7,7 +7,7 @@ import sys
 
 from backtrail.cli.app import App
 from backtrail.cli.options import parse
-from backtrail.errors import BacktrailError
+from backtrail.errors import BacktrailError, NotFoundError
 from backtrail.machine import Machine
 
 TYPE_CHECKING = False
@@ -45,6 +45,7 @@ def main(argv: list[str] | None = None, machine: Machine | None = None) -> int:
     except BrokenPipeError:
         return 0
     except KeyboardInterrupt:
+        sys.stderr.write("\n" * sys.stderr.isatty())  # or the prompt would follow the echoed ^C
         return 130
     except (BacktrailError, OSError, sqlite3.Error, UnicodeError) as error:
         App.notice(f"backtrail: {_explain(error)}")
@@ -65,6 +66,8 @@ def _run(run: Command, app: App) -> int:
     except Exception as error:
         from backtrail.store.damage import is_unwritable, may_be_damage
 
+        if isinstance(error, NotFoundError) and app.found_no_logs:
+            raise NotFoundError("no agent's logs were found; `backtrail sources --all` shows where it looked") from None
         app.close()
         if is_unwritable(error) and getattr(app.args, "no_refresh", None) is False and not vars(app.args).get("fresh"):
             app.args.no_refresh = True

@@ -2,6 +2,8 @@
 
 import argparse
 import difflib
+import shlex
+import textwrap
 from types import ModuleType
 from typing import Any, NoReturn
 
@@ -16,9 +18,10 @@ GROUPS = {
     "agents": "Connect your agents",
     "archive": "Look after the archive",
 }
-ABOUT = "Why is this code like this? Answers from the logs that coding agents leave on disk."
+ABOUT = "Why is this code like this? Answers from the logs that coding agents leave."
 FOOT = """`backtrail COMMAND --help` gives a command's options.
 `backtrail --demo COMMAND` runs it on a small built-in history."""
+WIDTH = 79
 
 
 class Parser(argparse.ArgumentParser):
@@ -37,11 +40,16 @@ def parse_with_help(argv: list[str]) -> tuple[ModuleType, Args]:
         raise BacktrailError(f"there is no command {name!r}; {_suggestion(argv)}")
     command = load(name)
     parser = describe(Parser(prog=f"backtrail {name}"), command)
-    return command, Args(**vars(parser.parse_intermixed_args(argv[1:])))
+    args, extra = parser.parse_known_intermixed_args(argv[1:])
+    if extra:
+        raise BacktrailError(_unexpected(argv, extra, command))
+    return command, Args(**vars(args))
 
 
 def describe(parser: argparse.ArgumentParser, command: ModuleType) -> argparse.ArgumentParser:
-    parser.description, parser.formatter_class = command.__doc__, argparse.RawDescriptionHelpFormatter
+    paragraphs = str(command.__doc__).strip().split("\n\n")
+    parser.description = "\n\n".join(textwrap.fill(each, WIDTH, break_on_hyphens=False) for each in paragraphs)
+    parser.formatter_class = argparse.RawDescriptionHelpFormatter
     parser.epilog = "examples:\n" + "\n".join(f"  backtrail {example}" for example in command.EXAMPLES)
     for option in command.OPTIONS:
         parser.add_argument(*option.names, **_settings(option))
@@ -84,11 +92,23 @@ def whole_number(text: str) -> int:
     return int(text)
 
 
+def _unexpected(argv: list[str], extra: list[str], command: ModuleType) -> str:
+    name, word = argv[0], extra[0]
+    if "--demo" in extra:
+        return f"--demo comes first: `backtrail --demo {shlex.join(each for each in argv if each != '--demo')}`"
+    flags = [flag for option in command.OPTIONS if not option.positional for flag in option.names]
+    if word.startswith("-") and (close := difflib.get_close_matches(word.partition("=")[0], flags, 1, 0.75)):
+        return f"`{name}` has no option {word}; did you mean {close[0]}?"
+    if name == "why" and len(extra) > 1 and not any(each.startswith("-") for each in argv):
+        return f"`why` takes one path; for a question, try `backtrail search {shlex.join(argv)}`"
+    return f"`{name}` does not take {shlex.join(extra)}; see `backtrail {name} --help`"
+
+
 def _suggestion(argv: list[str]) -> str:
     names = command_names()
-    if close := difflib.get_close_matches(argv[0], names, 1, 0.75):
+    if close := difflib.get_close_matches(argv[0], names, 1, 0.65):
         return f"did you mean `backtrail {close[0]}`?"
     verb = "why" if len(argv) == 1 and ("/" in argv[0] or "." in argv[0]) else "search"
     if verb in names and not argv[0].startswith("-"):
-        return f"try `backtrail {verb} {' '.join(argv)}`, or `backtrail --help`"
+        return f"try `backtrail {verb} {shlex.join(argv)}`, or `backtrail --help`"
     return "`backtrail --help` lists them"

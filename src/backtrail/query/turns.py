@@ -149,7 +149,7 @@ def find_session(db: sqlite3.Connection, spelled: str) -> int:
     of_agent = "SELECT id, ?3 FROM session WHERE agent = ?1 AND name = ?2"
     found = found or db.execute(of_agent, (*spelled.partition("/")[::2], spelled)).fetchall()
     if not found:
-        raise NotFoundError(f"no session has an id that starts with {spelled!r}; `backtrail find` prints references")
+        raise NotFoundError(f"no session has an id that starts with {spelled!r}; `backtrail last` lists sessions")
     if found[0][1] != spelled and len(found) > 1:
         names = ", ".join(name for _, name, _ in found[:3])
         raise BacktrailError(f"{spelled!r} starts the ids of several sessions ({names}); give more of it")
@@ -165,7 +165,7 @@ def heads_of(db: sqlite3.Connection, session: int) -> list[int]:
 def find_turn(db: sqlite3.Connection, session: str, number: int) -> int:
     heads = heads_of(db, find_session(db, session))
     if not 0 <= number < len(heads):
-        raise NotFoundError(f"session {session} has no turn {number}; its turns are 0 to {len(heads) - 1}")
+        raise NotFoundError(f"session {session} has no turn {number}; its last is {len(heads) - 1}")
     return heads[number]
 
 

@@ -6,6 +6,10 @@ from itertools import filterfalse
 
 BOLD, DIM, RED, GREEN, YELLOW, MAGENTA, CYAN = "1", "2", "31", "32", "33", "35", "36"
 DIFF_STYLES = {"+": GREEN, "-": RED, "@": CYAN}
+NO_LOGS = (
+    "No agent's logs were found; `backtrail sources --all` shows where it looked.",
+    "`backtrail --demo` shows what an answer looks like.",
+)
 
 Span = str | tuple[str, str]  # text, or a style and text
 Line = str | Sequence[Span]
@@ -19,12 +23,14 @@ _ESCAPES = {code: f"\\x{code:02x}" for code in (*range(0x20), *range(0x7F, 0xA0)
 class Page:
     """All that a renderer may know of where its lines will be shown."""
 
+    filtered = False  # whether the question was narrowed to some agent, project or time
+
     def __init__(self, width: int, now: int, cwd: str = "", home: str = "", *, for_agent: bool = False) -> None:
         self.width, self.now, self.cwd, self.home, self.for_agent = width, now, cwd, home, for_agent
 
     def path(self, path: str) -> str:
         """The shortest way to write a path from here."""
-        for folder, short in ((self.cwd, ""), (self.home, "~/")):
+        for folder, short in ((self.cwd if self.cwd != self.home else "", ""), (self.home, "~/")):
             if folder and path.startswith(folder := folder.replace("\\", "/") + "/"):
                 return short + path.removeprefix(folder)
         return path
@@ -36,6 +42,10 @@ class Page:
     def option(self, flag: str) -> str:
         """A flag such as `--include-read` for a person, and the tool's argument for an agent."""
         return flag.removeprefix("--").replace("-", "_") if self.for_agent else flag
+
+    def advice(self, text: str) -> Line:
+        """What to try after an empty answer."""
+        return [(DIM, "That is with the filters given; try without them." if self.filtered else text)]
 
     def not_shown(self, what: str) -> str:
         return f"{what} not shown; raise {self.option('--limit')}."

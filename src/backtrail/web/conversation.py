@@ -46,7 +46,7 @@ def session(asked: Asked) -> Values:
 def transcript(turns: Turns, session: int, wanted: int, numbers: slice) -> Values:
     heads = heads_of(turns.db, session)
     if wanted >= len(heads):
-        raise NotFoundError(f"this session has no turn {wanted}; its turns are 0 to {len(heads) - 1}")
+        raise NotFoundError(f"this session has no turn {wanted}; its last is {len(heads) - 1}")
     name, runner, cwd = turns.db.execute("SELECT name, agent, cwd FROM session WHERE id = ?", (session,)).fetchone()
     return {
         "session": name,

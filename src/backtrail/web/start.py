@@ -23,7 +23,7 @@ def first_page(db: sqlite3.Connection, machine: Machine, typed: str | None) -> s
         return turn_link(spelled, number)
     target = one_file(db, machine, path)
     if not (target.paths or os.path.lexists(target.name)):
-        raise NotFoundError(f"{typed} is neither a file nor a session; `backtrail find` prints references")
+        raise NotFoundError(f"{typed} is neither a file nor a session; `backtrail last` lists sessions")
     return file_link(target.name, *span or ())
 
 

@@ -1,4 +1,4 @@
-"""Show a file beside the turn that wrote each range of its lines.
+"""Show a file beside the turn that wrote each of its lines.
 
 Committed or not, and without git. Lines that no recorded edit added are marked "no record".
 """
@@ -31,4 +31,4 @@ def run(args: Args, app: App) -> None:
 
         app.print(agent_trace(found, provenance(db, machine, found), machine.now()).split("\n"))
     else:
-        app.answer(found, lambda found, page: blame_lines(found, named.lines, page))
+        app.answer_question(found, lambda found, page: blame_lines(found, named.lines, page))

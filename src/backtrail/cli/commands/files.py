@@ -13,4 +13,6 @@ def run(args: Args, app: App) -> None:
     from backtrail.render.search.files import files_lines
 
     topic, filters = " ".join(args.topic), app.filters
-    app.answer(files(app.current(), topic, now=app.machine.now(), limit=args.limit, filters=filters), files_lines)
+    app.answer_question(
+        files(app.current(), topic, now=app.machine.now(), limit=args.limit, filters=filters), files_lines
+    )

@@ -19,4 +19,6 @@ def run(args: Args, app: App) -> None:
     from backtrail.render.search.find import find_lines
 
     phrase, filters = " ".join(args.phrase), app.filters
-    app.answer(find(app.current(), phrase, within=vars(args)["in"], limit=args.limit, filters=filters), find_lines)
+    app.answer_question(
+        find(app.current(), phrase, within=vars(args)["in"], limit=args.limit, filters=filters), find_lines
+    )

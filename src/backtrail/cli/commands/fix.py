@@ -1,4 +1,4 @@
-"""Show what made an error go away before: the commands and the diffs.
+"""Show the commands and diffs that made an error go away before.
 
 Give the error, or pipe in all that the failing command printed. A fix is
 confirmed if the command that failed was then seen to pass.
@@ -27,4 +27,4 @@ def run(args: Args, app: App) -> None:
     if error == "-" or not (error or sys.stdin.isatty()):
         error = sys.stdin.buffer.read().decode("utf-8-sig", errors="replace")
         args.error = [error]  # a command is run again after the archive has been mended
-    app.answer(fix(app.current(), error, limit=args.limit, filters=filters), fix_lines)
+    app.answer_question(fix(app.current(), error, limit=args.limit, filters=filters), fix_lines)

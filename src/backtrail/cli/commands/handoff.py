@@ -1,4 +1,4 @@
-"""Write a short brief on a session, for another agent or a colleague.
+"""Write a brief on a session, for another agent or a colleague.
 
 It holds the goal, decisions, objections, files, commands that work and what
 is still failing, as Markdown. Without a reference, it is on this project's

@@ -1,4 +1,7 @@
-"""Answer an agent's hook, whose payload is on stdin. `install` sets this up."""
+"""Answer an agent's hook, whose payload is on standard input.
+
+`install` sets this up.
+"""
 
 import _thread
 import gc

@@ -1,4 +1,4 @@
-"""List the commands that have worked in this project for a task or a tool."""
+"""List the commands that have worked in this project for a task."""
 
 from backtrail.cli.app import App
 from backtrail.cli.options import FILTERS, READING, Args, Option, limit
@@ -23,4 +23,4 @@ def run(args: Args, app: App) -> None:
     args.project = args.project or (None if args.all else app.machine.project)
     filters = app.filters
     ways = how(app.current(), " ".join(args.task), limit=args.limit, filters=filters)
-    app.answer(ways, partial(how_lines, everywhere=not args.project))
+    app.answer_question(ways, partial(how_lines, everywhere=not args.project))

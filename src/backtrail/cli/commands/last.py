@@ -13,4 +13,4 @@ def run(args: Args, app: App) -> None:
     from backtrail.render.sessions.listing import last_lines
 
     filters, most = app.filters, args.limit if args.count is None else args.count
-    app.answer(last(app.current(), limit=most, filters=filters), last_lines)
+    app.answer_question(last(app.current(), limit=most, filters=filters), last_lines)

@@ -1,4 +1,6 @@
-"""Serve the history to an agent over MCP, on standard input and output."""
+"""Serve the history over MCP, on standard input and output."""
+
+import sys
 
 from backtrail.cli.app import App
 from backtrail.cli.options import Args, Option
@@ -9,6 +11,12 @@ OPTIONS: list[Option] = []
 
 
 def run(_: Args, app: App) -> None:
+    import signal
+
     from backtrail.mcp.server import serve
 
+    if sys.stdin.isatty():
+        app.notice("Waiting for an MCP client; Ctrl-C ends this.")
+        app.notice("`backtrail install --auto` has your agents start it themselves.")
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # the thread that reads a terminal cannot be interrupted
     serve(app.machine)

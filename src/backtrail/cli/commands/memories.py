@@ -1,4 +1,4 @@
-"""List the agents' memory files, whose entries find and recall reach."""
+"""List the agents' memory files, which find and recall also reach."""
 
 from backtrail.cli.app import App
 from backtrail.cli.options import READING, Args

@@ -30,9 +30,9 @@ def run(args: Args, app: App) -> None:
     db = app.history.db
     if args.cache:
         drop_derived(db, folder)
-        app.print(["Dropped the derived tables. Every turn is kept, and the next query rebuilds them."])
+        app.print(["Dropped the derived tables; the next query rebuilds them. Every turn is kept."])
         return
     if not args.yes and (warning := loss_warning(losses(db, app.machine))):
         app.confirm(warning)
     purge(db, folder)
-    app.print(["Emptied the archive. The agents' own logs are untouched, and the next query reads them again."])
+    app.print(["Emptied the archive.", "The agents' own logs are untouched, and the next query reads them again."])

@@ -1,4 +1,4 @@
-"""Sum up a period by project: what was asked, concluded, changed and committed.
+"""Sum up what was asked, changed and committed in each project.
 
 The period is the last seven days, or the seven before --until.
 """
@@ -24,4 +24,6 @@ def run(args: Args, app: App) -> None:
     filters = app.filters
     if filters.since is None:
         filters = filters._replace(since=(filters.until or app.machine.now()) - AGES["w"])
-    app.answer(recap(app.current(), filters, limit=args.limit), recap_markdown if args.markdown else recap_lines)
+    app.answer_question(
+        recap(app.current(), filters, limit=args.limit), recap_markdown if args.markdown else recap_lines
+    )

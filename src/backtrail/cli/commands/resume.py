@@ -1,4 +1,4 @@
-"""Print the command that reopens a session in its own agent and folder."""
+"""Print the command that reopens a session in its agent and folder."""
 
 import os
 

@@ -29,4 +29,4 @@ def run(args: Args, app: App) -> None:
 
     query, filters, now = " ".join(args.words), app.filters, app.machine.now()
     found = search(app.current(), query, now=now, role=args.role, regex=args.re, limit=args.limit, filters=filters)
-    app.answer(found, search_lines)
+    app.answer_question(found, search_lines)

@@ -13,4 +13,4 @@ def run(args: Args, app: App) -> None:
     from backtrail.render.archive.secrets import secrets_lines
 
     filters = app.filters
-    app.answer(secrets(app.current(), limit=args.limit, filters=filters), secrets_lines)
+    app.answer_question(secrets(app.current(), limit=args.limit, filters=filters), secrets_lines)

@@ -1,4 +1,4 @@
-"""Read a session: each question, what changed, and the closing answer.
+"""Read a session: each question, its changes and its closing answer.
 
 On a terminal it goes through $PAGER, or less. `recall` shows all of one turn.
 """

@@ -1,4 +1,7 @@
-"""Take backtrail out of your agents' config files. The archive stays; `purge` removes that."""
+"""Take backtrail out of your agents' config files.
+
+The archive stays; `purge` removes that.
+"""
 
 from backtrail.cli.app import App
 from backtrail.cli.options import JSON, Args, Option

@@ -1,4 +1,4 @@
-"""Open the history in a browser: files beside the turns that wrote them, conversations, and search.
+"""Browse files, conversations and search results in a web browser.
 
 It serves this machine only, reads only, and ends with Ctrl-C. The address that it prints holds this run's key.
 """

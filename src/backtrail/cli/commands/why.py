@@ -1,4 +1,4 @@
-"""Show the turns behind a file, some lines, a commit or the uncommitted change."""
+"""Show the turns behind a file, some lines, a commit or your diff."""
 
 import sqlite3
 
@@ -61,7 +61,7 @@ def _file(db: sqlite3.Connection, path: str, args: Args, app: App) -> None:
 
     scope = {"include_read": args.include_read, "everywhere": args.all}
     filters = app.filters
-    app.answer(why(db, app.machine, path, limit=args.limit, filters=filters, **scope), why_lines)
+    app.answer_question(why(db, app.machine, path, limit=args.limit, filters=filters, **scope), why_lines)
 
 
 def _lines(path: str, span: tuple[int, int], args: Args, app: App) -> None:
@@ -75,7 +75,7 @@ def _lines(path: str, span: tuple[int, int], args: Args, app: App) -> None:
     except AmbiguousError:
         _file(db, path, args, app)  # which lists them
     else:
-        app.answer(why_these_lines(db, named, limit=args.limit, filters=filters), history_lines)
+        app.answer_question(why_these_lines(db, named, limit=args.limit, filters=filters), history_lines)
 
 
 def _commit(args: Args, app: App) -> None:
@@ -83,7 +83,9 @@ def _commit(args: Args, app: App) -> None:
     from backtrail.render.files.commits import commit_lines
 
     filters = app.filters
-    app.answer(why_commit(app.current(), app.machine, args.commit, limit=args.limit, filters=filters), commit_lines)
+    app.answer_question(
+        why_commit(app.current(), app.machine, args.commit, limit=args.limit, filters=filters), commit_lines
+    )
 
 
 def _diff(args: Args, app: App) -> None:
@@ -93,7 +95,9 @@ def _diff(args: Args, app: App) -> None:
     if args.target and split_span(app.machine, args.target)[1]:
         raise BacktrailError("--diff takes a file or a folder; for some lines, ask `backtrail why PATH:A-B`")
     filters = app.filters
-    app.answer(why_diff(app.current(), app.machine, args.target, limit=args.limit, filters=filters), diff_lines)
+    app.answer_question(
+        why_diff(app.current(), app.machine, args.target, limit=args.limit, filters=filters), diff_lines
+    )
 
 
 def _check(path: str, args: Args, app: App) -> int:

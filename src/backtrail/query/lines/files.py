@@ -37,7 +37,7 @@ def named_lines(
     if not 1 <= first <= last:
         raise BacktrailError(f"{first}-{last} is not a range of lines; they count from 1, the lower first")
     if first > len(lines):
-        raise BacktrailError(f"line {first} is past the end of {path}, which has {len(lines)}")
+        raise BacktrailError(f"line {first} is past the end of {path}, whose last is {len(lines)}")
     return Named(target, lines, first, min(last, len(lines)), machine)
 
 

@@ -34,7 +34,7 @@ def show_session(db: sqlite3.Connection, reference: str, *, offset: int | None =
     turns, session = Turns(db), find_session(db, spelled)
     heads, start = heads_of(db, session), (number or 0) if offset is None else offset
     if start >= len(heads):
-        raise NotFoundError(f"session {spelled} has no turn {start}; its turns are 0 to {len(heads) - 1}")
+        raise NotFoundError(f"session {spelled} has no turn {start}; its last is {len(heads) - 1}")
     name, agent, cwd = db.execute("SELECT name, agent, cwd FROM session WHERE id = ?", (session,)).fetchone()
     hits = [_exchange(turns, head) for head in heads[start : start + limit]]
     return Shown(name, agent, turns.title(session), cwd, len(heads), start, hits)

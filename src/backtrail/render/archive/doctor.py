@@ -70,7 +70,7 @@ def _tally(store: Store) -> str:
     if not (store.found or store.sessions):
         return "not found"
     held = f"{count(store.sessions, 'session')}, {count(store.turns, 'turn')}" if store.readable else "unreadable"
-    return f"{count(store.files, 'file')}, {held}"
+    return f"{count(store.files, 'log')}, {held}"
 
 
 def _trouble_lines(troubles: list[Trouble], page: Page) -> Iterator[Line]:

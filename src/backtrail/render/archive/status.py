@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from backtrail.query.archive.status import Memories, Status
-from backtrail.render.text import BOLD, CYAN, DIM, Line, Page, clip, count, tally, when
+from backtrail.render.text import BOLD, CYAN, DIM, NO_LOGS, Line, Page, clip, count, tally, when
 
 
 def totals(status: Status) -> str:
@@ -13,7 +13,7 @@ def status_lines(status: Status, page: Page) -> Iterator[Line]:
     for agent in status.agents:
         yield f"  {agent.id:<14}{count(agent.sessions, 'session'):>16}{count(agent.turns, 'turn'):>16}"
     facts = {
-        "Touched": status.artifacts and f"{status.artifacts:,} files, pages and papers",
+        "Touched": status.artifacts and f"{count(status.artifacts, 'file')}, counting URLs and papers",
         "Latest turn": status.latest and when(status.latest),
         "Kept": status.kept and f"{count(status.kept, 'session')} whose log is gone",
         "Imported": status.imported and f"{count(status.imported, 'session')} from other machines",
@@ -24,7 +24,7 @@ def status_lines(status: Status, page: Page) -> Iterator[Line]:
     }
     yield from ([(DIM, f"{name:<13}"), ("", f"{value}")] for name, value in facts.items() if value)
     if not (status.turns or status.files):
-        yield "No agent's logs were found. `backtrail --demo` shows what answers look like."
+        yield from NO_LOGS
 
 
 def memories_lines(found: Memories, page: Page) -> Iterator[Line]:

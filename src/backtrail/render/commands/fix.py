@@ -17,7 +17,7 @@ def fix_lines(found: Fixes, page: Page) -> Iterator[Line]:
             yield f"This error was met in {count(found.turns, 'turn')}, but no remedy was recorded."
         else:
             yield "No record of this error."
-        yield [(DIM, f"{page.next_step('search WORDS', 'search')} finds talk of it, and errors like it.")]
+        yield page.advice(f"{page.next_step('search WORDS', 'search')} finds talk of it, and errors like it.")
         return
     loosely = "" if found.hits[0].exact else ", as part of a longer error"
     yield [(DIM, f"Met in {count(found.turns, 'turn')}{loosely}.")]

@@ -20,7 +20,7 @@ def commit_lines(found: WhyCommit, page: Page) -> Iterator[Line]:
         yield [(BOLD, found.query), (DIM, f" · {count(len(found.commits), 'commit')}")]
     if not found.hits:
         yield "No record of a turn that made this change."
-        yield [(DIM, f"Try {page.next_step('why PATH', 'why_file')} for the history of a file in it.")]
+        yield page.advice(f"Try {page.next_step('why PATH', 'why_file')} for the history of a file in it.")
         return
     share = f" · {found.explained:,} of {count(found.lines, 'changed line')} on record" if found.lines else ""
     yield [(DIM, f"{tally(found.turns, found.sessions)}{share}")]

@@ -5,7 +5,7 @@ from backtrail.query.files.why import Why
 from backtrail.render.citations import session_line
 from backtrail.render.files.hits import closing_lines, hit_lines
 from backtrail.render.notes import leading_notes
-from backtrail.render.text import BOLD, DIM, Line, Page, count, tally
+from backtrail.render.text import BOLD, DIM, Line, Page, count, quoted, tally
 
 
 def why_lines(found: Why, page: Page) -> Iterator[Line]:
@@ -16,7 +16,7 @@ def why_lines(found: Why, page: Page) -> Iterator[Line]:
     name = page.path(found.artifact or found.file or found.query)
     if not (found.turns or found.attempted or found.notes):
         yield f"No record of {name}."
-        yield [(DIM, _advice(found, page))]
+        yield page.advice(_advice(found, page))
         return
     yield [(BOLD, name), (DIM, f" · {tally(found.turns, found.sessions) if found.turns else 'no change recorded'}")]
     yield from leading_notes(found.notes, page)
@@ -40,7 +40,8 @@ def _advice(found: Why, page: Page) -> str:
     if found.elsewhere:
         how = "give its whole path" if page.for_agent else "add --all"
         return f"{count(found.elsewhere, 'file')} of that name in other projects: {how} to see."
-    return f"No indexed turn touched it. Try {page.next_step('find NAME', 'find')} for mentions."
+    name = quoted(found.query.rstrip("/").rpartition("/")[2] or found.query)
+    return f"No turn touched it. Try {page.next_step(f'find {name}', 'find')} for mentions."
 
 
 def _left_out(found: Why, page: Page) -> Iterator[str]:

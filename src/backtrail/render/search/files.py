@@ -8,7 +8,7 @@ def files_lines(found: TopicFiles, page: Page) -> Iterator[Line]:
     topic = clip(found.topic, page.width - 40)
     if not found.total:
         yield f"No file was touched in a turn about {topic}."
-        yield [(DIM, "Try other words; `backtrail search` shows the turns themselves.")]
+        yield page.advice("Try other words; `backtrail search` shows the turns themselves.")
         return
     yield [(BOLD, topic), (DIM, f" · {count(found.total, 'file')} in the turns that match best")]
     if found.loose:

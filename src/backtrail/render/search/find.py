@@ -10,7 +10,7 @@ def find_lines(found: Found, page: Page) -> Iterator[Line]:
     if not found.turns:
         wider = "in: all" if page.for_agent else "--in all"
         yield f'No turn holds "{phrase}".'
-        yield [(DIM, f"Try fewer words, or {wider} to look in thinking and commands too.")]
+        yield page.advice(f"Try fewer words, or {wider} to look in thinking and commands too.")
         return
     yield [(BOLD, f'"{phrase}"'), (DIM, f" · {tally(found.turns, found.sessions)}")]
     for match in found.hits:

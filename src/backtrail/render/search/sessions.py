@@ -11,7 +11,7 @@ def search_lines(found: Results, page: Page) -> Iterator[Line]:
     if not found.total:
         yield f"Nothing matches {query}."
         wider = "" if page.for_agent else "--role output or edit, "
-        yield [(DIM, f"Try other words, {wider}or {page.next_step('find', 'find')} for part of a word.")]
+        yield page.advice(f"Try other words, {wider}or {page.next_step('find', 'find')} for part of a word.")
         return
     yield [(BOLD, query), (DIM, f" · {'best of ' * (found.total > len(found.hits))}{count(found.total, 'session')}")]
     for typed, read in found.spellings.items():

@@ -31,7 +31,8 @@ NAMES = 4
 
 def last_lines(found: Last, page: Page) -> Iterator[Line]:
     if not found.sessions:
-        yield "No sessions. Try without filters; `backtrail sources` lists the logs that were read."
+        yield "No sessions."
+        yield page.advice("`backtrail sources` lists the logs that were read.")
     for number, recent in enumerate(found.hits):
         cited = recent.citation
         yield from [""] * bool(number)

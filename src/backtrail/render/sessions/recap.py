@@ -5,13 +5,15 @@ from backtrail.render.citations import citation_line, runner
 from backtrail.render.folders import path_from
 from backtrail.render.markdown import code, inline, prose
 from backtrail.render.sessions.listing import commit_text, file_list, file_names
-from backtrail.render.text import BOLD, DIM, Line, Page, count, labelled, when
+from backtrail.render.text import BOLD, DIM, Line, Page, asides, count, labelled, when
 
 COMMITS = 3
 
 
 def recap_lines(recap: Recap, page: Page) -> Iterator[Line]:
-    yield _headline(recap)
+    yield from asides(page, _headline(recap), style="")
+    if not recap.projects:
+        yield [(DIM, "Try an earlier --since, or `backtrail last`.")]
     for project in recap.projects:
         yield ""
         yield [(BOLD, _name(project, page)), (DIM, f" · {_size(project)}")]
@@ -52,7 +54,7 @@ def recap_markdown(recap: Recap, page: Page) -> Iterator[Line]:
 def _headline(recap: Recap) -> str:
     period = f"since {when(recap.since)}" * bool(recap.since) + f" and before {when(recap.until)}" * bool(recap.until)
     if not recap.projects:
-        return f"No sessions {period}. Try an earlier --since, or `backtrail last`."
+        return f"No sessions {period}."
     return f"{_size(recap)} in {count(len(recap.projects), 'project')} {period}."
 
 
