@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -22,10 +23,18 @@ def contents(folder):
 
 
 @pytest.fixture
-def history(tmp_path):
-    folder = tmp_path / "history"
-    assert script("make_history.py", folder, "--mb", 10, "--seed", 2, "--home", folder / "home").returncode == 0
-    return folder
+def history(tmp_path, monkeypatch):
+    """What a seed gives depends on Python's version, and a small history can lack a case."""
+    monkeypatch.syspath_prepend(BENCHMARKS)
+    from comparison.facts import Facts, HistoryError
+
+    for seed in range(2, 10):
+        folder = tmp_path / f"history-{seed}"
+        assert script("make_history.py", folder, "--mb", 10, "--seed", seed, "--home", folder / "home").returncode == 0
+        with suppress(HistoryError):
+            Facts(folder)
+            return folder
+    pytest.fail("no seed holds every case")
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ def refresh_later(machine: Machine) -> None:
     if hasattr(os, "posix_spawn"):  # a tenth of the cost of importing subprocess
         # An agent waits for a hook's pipes to close, and may end its process group.
         quiet = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_RDWR, 0) for stream in range(3)]
-        os.posix_spawn(sys.executable, command, machine.environ, file_actions=quiet, setsid=True)
+        os.posix_spawn(sys.executable, command, machine.environ, file_actions=quiet, setpgroup=0)
     else:
         from subprocess import DEVNULL, Popen
 

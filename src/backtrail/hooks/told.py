@@ -3,11 +3,11 @@
 import os
 import sqlite3
 
+from backtrail.machine import DAY
 from backtrail.store.database import private_file
 from backtrail.store.line_keys import file_key
 
 FILE = "hooks.db"
-DAY = 86_400_000
 KEPT_FOR = 90 * DAY
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS told (listener, key, at, PRIMARY KEY (listener, key)) WITHOUT ROWID;

@@ -1,6 +1,6 @@
 """The form in which text is kept for substring search, and the rows that hold it."""
 
-from backtrail.model import CHANGES, TOOK_EFFECT, Touch, Turn
+from backtrail.model import Turn
 
 PLACES = {"q": "question", "a": "answer", "m": "material", "t": "thinking", "c": "command", "e": "error", "f": "file"}
 UNINDEXED = "od"
@@ -16,19 +16,14 @@ def texts_in(turn: Turn, place: str) -> list[str]:
         case "o":
             texts = [tool.output for tool in turn.tools()]
         case "d":
-            texts = [touch.diff for touch in _changes(turn)]
+            texts = [touch.diff for touch in turn.changes()]
         case "e":
             texts = [tool.output if tool.outcome == "failed" else _trouble(tool.output) for tool in turn.tools()]
         case "f":
-            texts = ["/".join(touch.path.split("/")[-2:]) for touch in _changes(turn)]
+            texts = ["/".join(touch.path.split("/")[-2:]) for touch in turn.changes()]
         case _:
             texts = turn.texts(PLACES[place])
     return list(dict.fromkeys(filter(None, texts)))
-
-
-def _changes(turn: Turn) -> list[Touch]:
-    touches = (touch for tool in turn.tools() for touch in tool.touches)
-    return [touch for touch in touches if touch.op in CHANGES and touch.outcome in TOOK_EFFECT]
 
 
 def _trouble(output: str) -> str:

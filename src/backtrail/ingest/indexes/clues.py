@@ -7,7 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from backtrail.ingest.indexes import Index
-from backtrail.model import CHANGES, TOOK_EFFECT, Tool, Turn
+from backtrail.model import TOOK_EFFECT, Tool, Turn
 from backtrail.paths import is_absolute, is_under, parent_of, resolve
 from backtrail.repository import remote_name
 
@@ -45,7 +45,7 @@ def derive(turn: Turn) -> list[Clue]:
     cwds, changed, clues = {turn.cwd}, set[str](), list[Clue]()
     for tool in turn.tools():
         cwds.add(tool.cwd)
-        changed.update(touch.path for touch in tool.touches if touch.op in CHANGES and touch.outcome in TOOK_EFFECT)
+        changed.update(touch.path for touch in tool.touches if touch.changed)
         if "git " in tool.command and tool.outcome != "rejected":
             clues += _from_git(tool, tool.cwd or turn.cwd, tool.at or turn.at or 0)
     cwds.discard("")

@@ -3,7 +3,7 @@
 import sqlite3
 
 from backtrail.ingest.indexes import Index
-from backtrail.model import CHANGES, TOOK_EFFECT, Turn
+from backtrail.model import Turn
 from backtrail.paths import is_under, name_of
 
 SCHEMA = """
@@ -25,12 +25,7 @@ Move = tuple[str, str, int, bool, str, str]
 
 
 def derive(turn: Turn) -> list[Move]:
-    changes = [
-        (touch, tool.at or turn.at or 0)
-        for tool in turn.tools()
-        for touch in tool.touches
-        if touch.op in CHANGES and touch.outcome in TOOK_EFFECT
-    ]
+    changes = [(touch, tool.at or turn.at or 0) for tool in turn.tools() for touch in tool.touches if touch.changed]
     moves = []
     for number, (touch, at) in enumerate(changes, 1):
         if touch.op == "rename" and touch.source:

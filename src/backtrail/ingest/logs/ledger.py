@@ -3,6 +3,7 @@
 import os
 import sqlite3
 import stat
+from collections.abc import Sequence
 
 from backtrail.ingest.logs.reading import UNREAD, Job, Reading, Settings
 from backtrail.machine import stamp
@@ -10,7 +11,7 @@ from backtrail.masking.mask import mask
 from backtrail.scout import Scout
 
 SCHEMA = """
-CREATE TABLE agent (id TEXT PRIMARY KEY, module TEXT NOT NULL, revision TEXT NOT NULL);
+CREATE TABLE agent (id TEXT PRIMARY KEY, module TEXT NOT NULL, revision TEXT NOT NULL, resume TEXT NOT NULL);
 CREATE TABLE log (
     id INTEGER PRIMARY KEY,
     agent TEXT NOT NULL,
@@ -40,10 +41,12 @@ class Ledger:
     def __init__(self, db: sqlite3.Connection) -> None:
         self.db = db
 
-    def note_agent(self, agent: str, module: str, revision: str) -> None:
+    def note_agent(self, agent: str, module: str, revision: str, resume: Sequence[str]) -> None:
         if not self.db.execute("SELECT 1 FROM agent WHERE id = ? AND revision = ?", (agent, revision)).fetchone():
             self.reread("agent = ?", agent)
-        self.db.execute("INSERT OR REPLACE INTO agent VALUES (?, ?, ?)", (agent, module, revision))
+        self.db.execute(
+            "INSERT OR REPLACE INTO agent VALUES (?, ?, ?, ?)", (agent, module, revision, "\n".join(resume))
+        )
 
     def keep_agents(self, agents: list[str]) -> None:
         """Stop watching the others. Their logs keep their bookmarks."""

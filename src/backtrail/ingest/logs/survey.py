@@ -37,5 +37,5 @@ def survey(db: sqlite3.Connection, machine: Machine, settings: Settings, names: 
             ledger.note_survey(name, Scout(machine), {})
         else:
             revision = f"{READING_REVISION}.{RULES_VERSION} {agent.revision} {mark(*settings.exclusions)}"
-            ledger.note_agent(name, module, revision)
+            ledger.note_agent(name, module, revision, agent.resume)
             ledger.note_survey(name, scout, found)

@@ -5,7 +5,6 @@ import re
 import sqlite3
 from typing import NamedTuple
 
-from backtrail import agents
 from backtrail.errors import BacktrailError
 from backtrail.query.turns import Turns, find_session, find_turn, split_reference
 
@@ -28,8 +27,8 @@ def resume(db: sqlite3.Connection, reference: str) -> Resumption:
         find_turn(db, spelled, number)
     sql = "SELECT name, agent, kind, cwd, machine FROM session WHERE id = ?"
     name, runner, kind, cwd, machine = db.execute(sql, (session,)).fetchone()
-    module = agents.built_in().get(runner) or agents.registry().get(runner)
-    template = agents.load(module).resume if module and kind != "memory" else ()
+    known = db.execute("SELECT resume FROM agent WHERE id = ?", (runner,)).fetchone()
+    template = known[0].splitlines() if known and kind != "memory" else []
     logs = db.execute("SELECT path FROM log_session JOIN log ON log.id = log WHERE session = ?", (session,)).fetchall()
     logged = any(os.path.exists(path) for (path,) in logs)
     obstacles = {
