@@ -93,3 +93,8 @@ def test_an_empty_answer_names_the_filters_only_if_there_are_some(home):
 )
 def test_a_slip_is_answered_with_what_was_meant(home, call, meant):
     assert meant in home.run(*call.split()).stderr
+
+
+def test_the_step_that_the_demo_suggests_works_as_printed(home):
+    suggested = home.spawn("--demo").stdout.splitlines()[-1].split("`")[1]
+    assert "## Question" in home.spawn(*suggested.split()[1:]).stdout

@@ -26,8 +26,8 @@ WIDEST = 110
 
 
 class App:
-    def __init__(self, args: Args, machine: Machine | None = None) -> None:
-        self.args, self.machine = args, machine or Machine()
+    def __init__(self, args: Args, machine: Machine | None = None, *, demo: bool = False) -> None:
+        self.args, self.machine, self.demo = args, machine or Machine(), demo
         self._history: History | None = None
         self._refreshed = False
 
@@ -69,6 +69,8 @@ class App:
         columns = int(width) if width.isdecimal() else os.get_terminal_size().columns if sys.stdout.isatty() else 0
         page = Page(max(40, min(columns or 80, WIDEST)), self.machine.now(), self.machine.cwd, self.machine.home)
         page.filtered = any(vars(self.args).get(name) for name in ("agent", "project", "since", "until"))
+        if self.demo:
+            page.program += " --demo"
         return page
 
     @property

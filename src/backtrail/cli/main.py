@@ -21,13 +21,13 @@ if TYPE_CHECKING:
 REPORTS = ("status", "doctor")
 
 
-def main(argv: list[str] | None = None, machine: Machine | None = None) -> int:
+def main(argv: list[str] | None = None, machine: Machine | None = None, *, demo: bool = False) -> int:
     argv = sys.argv[1:] if argv is None else argv
     if argv[:1] == ["--demo"]:
         from backtrail.demo import FIRST_QUESTION, demo_machine
 
         with demo_machine() as elsewhere:
-            return main(argv[1:] or FIRST_QUESTION, elsewhere)
+            return main(argv[1:] or FIRST_QUESTION, elsewhere, demo=True)
     if argv[:1] == ["hook"] and argv[-1] not in ("-h", "--help"):
         from backtrail.cli.commands.hook import answer
 
@@ -35,7 +35,7 @@ def main(argv: list[str] | None = None, machine: Machine | None = None) -> int:
     app = None
     try:
         command, args = parse(argv)
-        app = App(args, machine)
+        app = App(args, machine, demo=demo)
         code = _run(command.run, app)
         if argv[0] in REPORTS:
             _remind(app)

@@ -17,7 +17,6 @@ def page(lines: Iterable[Line], machine: Machine) -> bool:
     colour = command[0].endswith("less") and not environ.get("NO_COLOR")
     text = "".join(f"{line}\n" for line in show(lines, colour=colour))
     signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is the pager's to handle
-    subprocess.run(
-        command, input=text.encode(), env=environ | {"LESS": f"{environ.get('LESS', '-FX')} -R"}, check=False
-    )
+    settings = {"LESS": f"{environ.get('LESS', '-FX')} -R", "LESSCHARSET": "utf-8"}
+    subprocess.run(command, input=text.encode(), env=environ | settings, check=False)
     return True

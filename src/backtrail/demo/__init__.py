@@ -10,7 +10,7 @@ from pathlib import Path
 from backtrail.machine import Machine
 
 FIRST_QUESTION = ["why", "src/retry.py"]
-TERMINAL_VARIABLES = ("PATH", "TERM", "COLUMNS", "NO_COLOR", "FORCE_COLOR", "DISPLAY", "SYSTEMROOT")
+TERMINAL_VARIABLES = ("PATH", "PAGER", "LANG", "TERM", "COLUMNS", "NO_COLOR", "FORCE_COLOR", "DISPLAY", "SYSTEMROOT")
 
 
 @contextmanager

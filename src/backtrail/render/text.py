@@ -24,6 +24,7 @@ class Page:
     """All that a renderer may know of where its lines will be shown."""
 
     filtered = False  # whether the question was narrowed to some agent, project or time
+    program = "backtrail"  # how to ask about the same history again
 
     def __init__(self, width: int, now: int, cwd: str = "", home: str = "", *, for_agent: bool = False) -> None:
         self.width, self.now, self.cwd, self.home, self.for_agent = width, now, cwd, home, for_agent
@@ -37,7 +38,7 @@ class Page:
 
     def next_step(self, command: str, tool: str) -> str:
         """How to ask for more: a command for a person, a tool call for an agent."""
-        return tool if self.for_agent else f"`backtrail {command}`"
+        return tool if self.for_agent else f"`{self.program} {command}`"
 
     def option(self, flag: str) -> str:
         """A flag such as `--include-read` for a person, and the tool's argument for an agent."""

@@ -33,7 +33,7 @@ def run(args: Args, app: App) -> None:
         app.close()
         app.print([address])
         sys.stdout.flush()
-        app.notice("Serving until Ctrl-C. Anyone on this machine who has that address can read your history.")
+        app.notice("Serving until Ctrl-C. With that address, any user here can read your history.")
         server.run(None if args.no_open else address)
 
 

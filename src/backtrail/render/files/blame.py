@@ -29,7 +29,7 @@ def blame_lines(found: Blame, text: list[str], page: Page) -> Iterator[Line]:
     if found.attributed < total:
         yield [(DIM, f"┆ {NO_RECORD}: by a person, a program, or a session whose log was never indexed.")]
     if found.ranges:
-        yield [(DIM, f"Ask about a line with `backtrail why {quoted(f'{name}:{found.ranges[0].start}')}`.")]
+        yield [(DIM, f"Ask about a line with `{page.program} why {quoted(f'{name}:{found.ranges[0].start}')}`.")]
 
 
 def _unrecorded(text: list[str], done: int, end: int, width: int) -> Iterator[Line]:
