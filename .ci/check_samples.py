@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -24,8 +25,9 @@ def main() -> int:
         return 0
     samples = sorted(home.parent for home in SHARED.glob("samples/**/home"))
     call = [sys.executable, checker, "--verbose", "--command", ROOT / ".venv/bin/backtrail"]
-    call += ["--only", "files,speech,commands,counts", *samples]
-    report = subprocess.run(call, stdout=subprocess.PIPE, text=True, check=False).stdout
+    with tempfile.TemporaryDirectory() as generated:
+        subprocess.run([sys.executable, ROOT / "benchmarks/make_history.py", generated, "--mb", "30"], check=True)
+        report = subprocess.run([*call, *samples, generated], stdout=subprocess.PIPE, text=True, check=False).stdout
     print(report)
     wrong = [line for line in report.splitlines() if line.startswith(" ") and not line.endswith(DISPUTED)]
     return int(bool(wrong) or not report.endswith("facts right\n"))
