@@ -388,3 +388,11 @@ def test_a_folder_without_exports_is_named(home):
 
     assert ran.exit_code == 0
     assert "holds no export" in ran.stderr
+
+
+def test_a_machines_own_export_is_known_turn_for_turn_however_it_was_forked(home, shared):
+    chat = Chat(home, "s").ask("One").say("Yes.").ask("Two").say("Yes.").save()
+    for name in ("fork", "later"):
+        chat.fork(name).ask(f"Go on in {name}").say("Yes.").save()
+        exported = home.ask("sync", "export", shared)["turns"]
+        assert home.ask("sync", "import", shared)["known"] == exported > 0

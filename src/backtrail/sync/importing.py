@@ -29,6 +29,7 @@ class Importer:
     def __init__(self, db: sqlite3.Connection, machine: Machine, *, full: bool = False) -> None:
         self.db, self.machine, self.terms = db, machine, _terms(db, machine)
         self.tally, self.machines, self.skipped = Counter[str](), set[str](), list[Skipped]()
+        self.known = set[int]()
         # What was turned away under other exclusions, or lost to damage since, is wanted again.
         self.proviso = digest(b"proviso", *map(os.fsencode, (*self.terms.exclusions, *set_aside(machine.store))))
         if full or not self._has(self.proviso):
@@ -56,7 +57,7 @@ class Importer:
     def report(self) -> Imported:
         tally = self.tally
         machines = sorted(self.machines)
-        return Imported(tally["turns"], tally["files"], machines, tally["known"], tally["refused"], self.skipped)
+        return Imported(tally["turns"], tally["files"], machines, len(self.known), tally["refused"], self.skipped)
 
     def _store(self, opened: Opened) -> None:
         # The lock is not held between parcels, so a slow link never keeps a query waiting.
@@ -64,10 +65,12 @@ class Importer:
             self.db.execute("BEGIN IMMEDIATE")
             if not (is_prepared(self.db) and self._has(self.proviso)):
                 raise BacktrailError("the archive was purged or upgraded during the import; run it again")
-            tally = Merger(self.db, opened.written).merge(opened.arrivals)
+            merger = Merger(self.db, opened.written)
+            tally = merger.merge(opened.arrivals)
             receipts = opened.digests if opened.problem else [*opened.digests, digest(opened.name.encode())]
             self.db.executemany("INSERT OR IGNORE INTO receipt VALUES (?)", zip(receipts, strict=True))
         self.tally.update(tally, files=1)
+        self.known |= merger.known
         if tally["turns"]:
             self.machines.add(opened.machine)
 

@@ -26,6 +26,7 @@ class Merger:
     def __init__(self, db: sqlite3.Connection, written: int) -> None:
         self.db, self.written, self.archive = db, written, Archive(db)
         self.tally = Counter[str]()
+        self.known = set[int]()  # turns that were recorded here too
 
     def merge(self, arrivals: list[Arrival]) -> Counter[str]:
         for arrival in arrivals:
@@ -40,8 +41,7 @@ class Merger:
         tally["refused"] += len(arrival.excluded)
         if (original := self._local(session.name)) is not None:
             # Both machines have this log. What only the other added to it becomes a fork.
-            turns = [each for each in turns if not ((match := self._match(each[1])) and match.local)]
-            tally["known"] += len(arrival.turns) - len(turns)
+            turns = [each for each in turns if not self._is_known(each[1], original)]
             if not turns:
                 return
             session = session._replace(name=_there(session, session.name), forked_from=session.name)
@@ -60,6 +60,15 @@ class Merger:
         for checkout, latest in arrival.visits:
             add_visit(self.db, row, checkout, latest)
         self._order(row)
+
+    def _is_known(self, record: TurnRecord, original: int) -> bool:
+        """Whether it was recorded here too. As in an export, it is not counted for a fork that only replays it."""
+        if not ((match := self._match(record)) and match.local):
+            return False
+        owned = "SELECT turn FROM place WHERE turn = ?1 AND head = ?1 AND session = ?2"
+        if record.weight != NO_WEIGHT:
+            self.known.update(turn for (turn,) in self.db.execute(owned, (match.turn, original)))
+        return True
 
     def _local(self, name: str) -> int | None:
         """Under any agent, since a reference gives only the name."""
@@ -88,7 +97,9 @@ class Merger:
         if match and (match.local or stale or record.weight == NO_WEIGHT):
             sighted = "INSERT OR IGNORE INTO sighting (session, turn, at, clock) VALUES (?, ?, ?, ?)"
             self.db.execute(sighted, (session, match.turn, seen.at, seen.clock))
-            turn, outcome = match.turn, "known" if match.local else "repeated"
+            turn, outcome = match.turn, "repeated"
+            if match.local and record.weight != NO_WEIGHT:
+                self.known.update(head for (head,) in self.db.execute("SELECT head FROM place WHERE turn = ?", (turn,)))
         else:
             stored = "SELECT id, body FROM turn WHERE id = (SELECT turn FROM mark WHERE hash = ?)"
             before = match and self.db.execute(stored, seen.marks[:1]).fetchone()
