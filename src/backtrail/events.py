@@ -45,6 +45,7 @@ class Prompt(Struct, gc=False):
     id: str | None = None
     tentative: bool = False  # a slash command: a turn only if work follows it
     anchor: dict[str, str] | None = None
+    cwd: str = ""  # resolved; the folder of this turn alone, which the session does not take on
 
 
 class Alias(Struct, gc=False):

@@ -298,3 +298,10 @@ def test_a_log_is_recognised_under_any_name_even_if_its_first_line_is_long(home,
     chat.records[0] = {"parentUuid": None, "isSidechain": False} | chat.records[0]
     monkeypatch.setenv("BACKTRAIL_SESSION_ROOTS", str(home.write("logs/full.jsonl", chat.text()).parent))
     assert [(hit["session"], hit["runner"]) for hit in hits(home, "Add retries")] == [(chat.id, "claude")]
+
+
+def test_a_memory_is_about_the_folder_of_the_sessions_beside_it(home):
+    log = Chat(home).ask("Hello").save().path
+    home.write(log.parent / "memory/deploys.md", "Never deploy on a Friday.\n")
+    [hit] = home.ask("find", "friday")["hits"]
+    assert (hit["kind"], hit["cwd"]) == ("memory", str(home.project))

@@ -344,3 +344,17 @@ def test_memory_files_can_be_found_and_recalled(home):
     hits = home.ask("find", "friday")["hits"]
     assert [hit["session"][:7] for hit in hits] == ["mem-cx-"] * 2
     assert all("Friday" in home.ask("recall", hit["session"], hit["turn"])["answer"] for hit in hits)
+
+
+def test_a_memory_entry_is_about_the_folder_that_its_section_names(home):
+    groups = "# Shop\napplies_to: cwd=/work/shop; reuse_rule=any\n## Task\nsalt one\n# General\n## Task\nsalt two\n"
+    home.write(".codex/memories/MEMORY.md", groups)
+    home.write(".codex/memories/raw_memories.md", "# Raw\n## A\ncwd: /work/my blog\n### Task\nsalt three\n## B\nsalt 4")
+    about = {"one": "/work/shop", "two": None, "three": "/work/my blog", "4": None}
+    assert {word: home.ask("find", f"salt {word}")["hits"][0]["cwd"] for word in about} == about
+
+
+@pytest.mark.parametrize("output", ["Done", "Done!"])
+def test_a_patch_that_says_only_that_it_is_done_is_a_change(home, output):
+    write(home, [header(), message("user", "Raise it"), *call("p", "apply_patch", patch(), output)])
+    assert [hit["outcome"] for hit in home.ask("why", CART)["hits"]] == ["ok"]

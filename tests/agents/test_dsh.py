@@ -81,9 +81,11 @@ def test_a_result_shortened_by_compaction_does_not_replace_the_original(home):
 
 
 @pytest.mark.parametrize("kind", ["tool/code-dispatch", "tool/ptc-dispatch"])
-def test_a_write_made_from_a_script_is_a_change(home, kind):
+@pytest.mark.parametrize("announced", [True, False])
+def test_a_write_made_from_a_script_is_a_change(home, kind, announced):
     call = {"subCallId": "c:1", "name": "write", "arguments": {"file_path": "a.py", "content": "x\n"}}
-    write(home, [said("Script it"), event(f"{kind}-start", **call), event(kind, **call, isError=False, content=[])])
+    start = [event(f"{kind}-start", **call)] if announced else []
+    write(home, [said("Script it"), *start, event(kind, **call, isError=False, content=[])])
     assert home.ask("why", "/work/shop/a.py")["turns"] == 1
 
 

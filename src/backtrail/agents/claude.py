@@ -2,17 +2,21 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
+from itertools import islice
 
 from backtrail.agents import Agent, Logs
 from backtrail.events import Event
 from backtrail.formats.families import uuid_chains
 from backtrail.formats.families.memories import memory_roots, read_memory
+from backtrail.formats.fields import string
 from backtrail.formats.log import Log
 from backtrail.scout import Scout
 from backtrail.wiring import RULES, SERVER, USUAL_EVENTS, Key, Wire, Wiring, hooks, server, skill
 
 HOME = "${CLAUDE_CONFIG_DIR:-~/.claude}"
 PROJECTS = f"{HOME}/projects"
+OPENING_RECORDS = 20
 
 
 def find_memories(scout: Scout) -> list[str]:
@@ -21,7 +25,19 @@ def find_memories(scout: Scout) -> list[str]:
 
 def read_notes(log: Log) -> Iterable[Event]:
     # MEMORY.md is a table of contents for the files beside it.
-    return () if os.path.basename(log.path) == "MEMORY.md" else read_memory(log, "mem-cc")
+    return () if os.path.basename(log.path) == "MEMORY.md" else read_memory(log, "mem-cc", _project(log))
+
+
+def _project(memory: Log) -> str | None:
+    """The name of a project's folder does not give its path back, but the sessions in it do."""
+    folder = os.path.dirname(memory.folder)
+    for name in sorted(each for each in os.listdir(folder) if each.endswith(".jsonl")):
+        if os.path.isfile(path := os.path.join(folder, name)):
+            with suppress(OSError):
+                for record in islice(Log(path).records(), OPENING_RECORDS):
+                    if cwd := string(record.get("cwd")):
+                        return cwd
+    return None
 
 
 EVENTS = USUAL_EVENTS | {

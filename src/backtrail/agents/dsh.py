@@ -89,11 +89,9 @@ class _Reader:
             case "command/run", {"name": str(name)}:
                 yield from self.command(name, data, at)
             case _, {"name": str(name)} if kind in CALLS:
-                call = Call(string(data.get("subCallId") or data.get("callId")), name, data.get("arguments"), at)
-                self.tool_names[call.id] = name
-                yield call
+                yield self.call(name, data, at)
             case _, _ if kind in RESULTS:
-                yield self.result(data)
+                yield from (*self.unannounced(data, at), self.result(data))
             case "session/title", _:
                 yield Facts(title=string(data.get("title")))
             case "working-directory/change" | "workspace-root/change", _:
@@ -125,6 +123,17 @@ class _Reader:
         if self.streamed:
             yield Answer("".join(self.streamed))
             self.streamed.clear()
+
+    def call(self, name: str, data: Data, at: object) -> Call:
+        call = Call(string(data.get("subCallId") or data.get("callId")), name, data.get("arguments"), at)
+        self.tool_names[call.id] = name
+        return call
+
+    def unannounced(self, end: Data, at: object) -> Iterator[Call]:
+        """A script's call whose start was not logged. Its end repeats the arguments."""
+        match end:
+            case {"name": str(name), "subCallId": str(call)} if call not in self.tool_names:
+                yield self.call(name, end, at)
 
     def result(self, data: Data) -> Result:
         message = _message(data)

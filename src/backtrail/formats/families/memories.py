@@ -7,11 +7,13 @@ from collections.abc import Collection, Iterator
 
 from backtrail.events import Answer, Event, Prompt, Session
 from backtrail.formats.log import Log
+from backtrail.paths import is_absolute, resolve
 from backtrail.scout import Scout
 
 FRONT_MATTER = re.compile(r"---\n(\w[\w-]*:.*?)\n---(?:\n|\Z)", re.DOTALL)
 FIELD = re.compile(r"^(name|description): *(.*(?:\n[ \t]+.*)*)", re.MULTILINE)
-HEADING = re.compile(r"#{1,3} +(\S.*)")
+HEADING = re.compile(r"(#{1,3}) +(\S.*)")
+FOLDER = re.compile(r"^(?:applies_to: *cwd=|cwd: *)`?([^;`\n]+)", re.MULTILINE)
 
 
 def memory_roots(scout: Scout, names: Collection[str], default: str) -> list[str]:
@@ -23,7 +25,7 @@ def memory_roots(scout: Scout, names: Collection[str], default: str) -> list[str
     return [scout.machine.path(folder) for name, _, folder in pairs if folder and name in names]
 
 
-def read_memory(log: Log, prefix: str) -> Iterator[Event]:
+def read_memory(log: Log, prefix: str, cwd: str | None = None) -> Iterator[Event]:
     """`prefix` starts the session's id, as in `mem-cc`."""
     text, at = log.text(), os.path.getmtime(log.path)
     fields: dict[str, str] = {}
@@ -34,30 +36,41 @@ def read_memory(log: Log, prefix: str) -> Iterator[Event]:
     entries = list(_entries(text, about))
     session = f"{prefix.rstrip('-')}-{_digest(os.path.realpath(log.path))}"
     title = fields.get("name") or (entries and entries[0][0].partition("\n")[0]) or log.name
-    yield Session(session, title=title, started=at, kind="memory")
+    yield Session(session, cwd, title=title, started=at, kind="memory")
     seen: Counter[str] = Counter()
-    for heading, body in entries:
+    for heading, body, folder in entries:
         seen[heading] += 1
-        yield Prompt(heading or log.name, at, f"{session}:{_digest(heading)}:{seen[heading]}")
+        yield Prompt(heading or log.name, at, f"{session}:{_digest(heading)}:{seen[heading]}", cwd=folder)
         if body:
             yield Answer(body, at)
 
 
-def _entries(text: str, heading: str) -> Iterator[tuple[str, str]]:
-    """Each heading and the text under it. A heading with nothing under it joins the next."""
+def _entries(text: str, heading: str) -> Iterator[tuple[str, str, str]]:
+    """Each heading, the text under it and the folder that it is about. A heading with no text joins the next."""
+    folders: dict[int, str] = {}  # by the level of the section that names one, which holds for those within it
+    for level, title, body in _sections(text):
+        heading = f"{heading}\n{title}".strip()
+        folders = {outer: folder for outer, folder in folders.items() if outer < level}
+        if (named := FOLDER.search(body)) and is_absolute(named[1]):
+            folders[level] = resolve(named[1].strip())
+        if body:
+            yield heading, body, next(reversed(folders.values()), "")
+            heading = ""
+    if heading:
+        yield heading, "", ""
+
+
+def _sections(text: str) -> Iterator[tuple[int, str, str]]:
     lines: list[str] = []
-    fenced = False
+    level, title, fenced = 0, "", False
     for line in text.split("\n"):
         fenced ^= line.lstrip().startswith(("```", "~~~"))
         if fenced or not (found := HEADING.match(line)):
             lines.append(line)
             continue
-        if body := "\n".join(lines).strip():
-            yield heading, body
-            heading = ""
-        heading, lines = f"{heading}\n{found[1]}".strip(), []
-    if (body := "\n".join(lines).strip()) or heading:
-        yield heading, body
+        yield level, title, "\n".join(lines).strip()
+        level, title, lines = len(found[1]), found[2], []
+    yield level, title, "\n".join(lines).strip()
 
 
 def _digest(text: str) -> str:

@@ -277,7 +277,13 @@ class TurnBuilder:
         weight = len(steps) + sum(each.result is not None for each in draft.calls.values())
         context, prompt, at = draft.context, draft.prompt, instant(draft.prompt.at)
         turn = Turn(
-            prompt.text, steps, at, context.cwd or self.context.cwd, context.branch, context.model, prompt.anchor
+            prompt.text,
+            steps,
+            at,
+            prompt.cwd or context.cwd or self.context.cwd,
+            context.branch,
+            context.model,
+            prompt.anchor,
         )
         sighting = Sighting(storable(context.session.name), marks, at, draft.clock, draft.line or None)
         self.finished(self.context.session, sighting, weight, turn)

@@ -19,7 +19,7 @@ from backtrail.model import Outcome, Touch
 STATUSES: dict[str, Outcome] = {"completed": "ok", "failed": "failed", "declined": "rejected"}
 SHELL_FLAGS = ("-lc", "-c", "-Command", "/c")
 BY_THE_PERSON = re.compile(r"by user(?! approval)|^(?:aborted)?$")
-APPLIED = re.compile(r"Success|Done!|\{\}$|$")
+APPLIED = re.compile(r"Success|Done\b|\{\}$|$")
 
 
 class Calls:
