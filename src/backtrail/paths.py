@@ -3,6 +3,7 @@
 import posixpath
 
 DRIVE_MOUNTS = ("/mnt/", "/cygdrive/", "/")
+URL_SAFE = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/:-._~!'()*"
 
 
 def is_link(name: str) -> bool:
@@ -40,6 +41,14 @@ def resolve(path: str, cwd: str = "", home: str = "") -> str:
 
         path = unicodedata.normalize("NFC", path)
     return posixpath.normpath(path) if path else ""
+
+
+def as_url(name: str) -> str:
+    """An absolute path as a `file:` URL, and any other name as it is. `urllib` is too slow to import."""
+    if not is_absolute(name):
+        return name
+    escaped = "".join([chr(b) if b in URL_SAFE else f"%{b:02X}" for b in name.encode(errors="surrogateescape")])
+    return f"file:{escaped}" if name.startswith("//") else f"file:///{escaped.removeprefix('/')}"
 
 
 def home_of(folder: str) -> str:
@@ -111,6 +120,8 @@ def _from_url(url: str) -> str:
 def _link(link: str) -> str:
     import re
 
+    if site := re.match(r"(https?://(?:[^/?#]*@)?)([^/?#]*)", link):
+        link = site[1] + site[2].lower() + link[site.end() :]
     paper = r"(?:arxiv:|https?://(?:\w+\.)?arxiv\.org/(?:abs|pdf|html)/)(\d{4}\.\d{4,5}|[a-zA-Z.-]+/\d{7})"
     if found := re.match(paper, link):
         return f"arxiv:{found[1]}"

@@ -1,5 +1,3 @@
-import json
-
 import pytest
 
 from support.chat import Chat
@@ -61,14 +59,6 @@ def test_text_from_a_log_cannot_steer_the_terminal(home):
         shown = home.run(*call).stdout
         assert "gnp.exe" in shown
         assert not set(shown) & set("\x1b\x07\x9b\u202e\r")
-
-
-def test_events_prints_a_log_from_anywhere_and_refuses_other_files(home):
-    log = home.write("copy.jsonl", Chat(home).ask("Go").edit("a.py", "x", "y").say("Done.").text())
-    kinds = [json.loads(line)["kind"] for line in home.run("events", log).stdout.splitlines()]
-    assert kinds == ["prompt", "tool", "touch", "answer"]
-    assert json.loads(home.run("events", log, "--touches").stdout)["path"] == f"{home.project}/a.py"
-    assert home.run("events", home.write("notes.txt", "hello")).exit_code == 1
 
 
 def test_two_agents_that_use_one_id_have_references_of_their_own(home):

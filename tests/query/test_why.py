@@ -156,3 +156,28 @@ def test_a_note_on_the_file_comes_first_and_is_not_counted_as_a_turn(home, chat)
     checked = home.ask("why", "--check", "net.py")
     assert (checked["turns"], checked["reads"], checked["notes"]) == (1, 0, 1)
     assert shown.index("carrier bans") < shown.index("Retry on 503")
+
+
+def test_a_files_artifact_is_its_url_which_can_be_asked_about_in_turn(home):
+    file = home.write("shop/tax läw #1.py", "rate = 7\n")
+    Chat(home).ask("Set the rate").write(file, "rate = 7\n").save()
+    for call in ([file], [f"{file}:1"], ["--check", file], [file.as_uri()]):
+        assert home.ask("why", *call)["artifact"] == file.as_uri()
+    assert home.ask("why", file)["file"] == str(file)
+    assert home.run("why", "--check", file).stdout.startswith(f"{file.name}: 1 turn")
+
+
+def test_a_paper_answers_to_its_bare_id_and_a_host_to_any_case(home):
+    chat = Chat(home).ask("Read up").tool("WebFetch", {"url": "https://ArXiv.org/pdf/2401.01234v2"})
+    chat.tool("WebFetch", {"url": "https://Tax.Example.org/Rates#vat"}).save()
+    for typed in ("2401.01234", "2401.01234v3"):
+        assert home.ask("why", typed)["artifact"] == "arxiv:2401.01234"
+    for typed in ("https://tax.example.org/Rates", "HTTPS://TAX.example.org/Rates"):
+        assert home.ask("why", typed)["artifact"] == "https://tax.example.org/Rates"
+    assert home.ask("why", "https://tax.example.org/rates")["turns"] == 0
+
+
+def test_check_counts_a_turn_that_read_and_then_changed_as_a_change_alone(home):
+    Chat(home).ask("Raise it").read("a.py").edit("a.py", "1", "2").ask("Look again").read("a.py").save()
+    checked = home.ask("why", "--check", "a.py")
+    assert (checked["turns"], checked["changes"], checked["reads"]) == (2, 1, 1)

@@ -11,6 +11,7 @@ import zstandard
 
 from backtrail.errors import BacktrailError, NotFoundError
 from backtrail.model import Speech, Step, Turn
+from backtrail.paths import as_url
 from backtrail.store import bodies
 
 QUESTION_EXCERPT = 400
@@ -54,7 +55,9 @@ class Turns:
                  WHERE place.turn = ?"""
         session, name, agent, number, at, path, line, kind, cwd, machine = self.db.execute(sql, (head,)).fetchone()
         question, reference = self.question(head)[:QUESTION_EXCERPT], f"{self.prefix(name, agent)}#{number}"
-        link = _link(path, line) if path and os.path.exists(path) else None
+        if kind == "memory":  # one file may hold entries about several projects
+            cwd = self.load(head).cwd or None
+        link = f"{as_url(path.replace(os.sep, '/'))}#L{line or 1}" if path and os.path.exists(path) else None
         return Citation(name, agent, self.title(session), number, at, question, link, reference, kind, cwd, machine)
 
     def question(self, turn: int) -> str:
@@ -167,12 +170,3 @@ def find_turn(db: sqlite3.Connection, session: str, number: int) -> int:
     if not 0 <= number < len(heads):
         raise NotFoundError(f"session {session} has no turn {number}; its last is {len(heads) - 1}")
     return heads[number]
-
-
-def _link(path: str, line: int | None) -> str:
-    path = "/" + path.replace(os.sep, "/").lstrip("/")
-    if not path.isascii() or any(sign in path for sign in ' "#%<>?\\^`{|}') or not path.isprintable():
-        from urllib.parse import quote
-
-        path = quote(path, safe="/:")
-    return f"file://{path}#L{line or 1}"

@@ -18,12 +18,13 @@ def run(args: Args, app: App) -> None:
     import json
 
     from backtrail.ingest.logs.preview import preview
-    from backtrail.render.data import plain, to_json
-    from backtrail.render.sessions.events import event_records
+    from backtrail.render.data import to_json
+    from backtrail.render.sessions.events import event_records, touch_records
 
-    events = event_records(preview(app.machine.path(args.file), app.machine))
-    wanted = (event for event in events if not args.touches or event["kind"] == "touch")
+    file = app.machine.path(args.file)
+    turns = preview(file, app.machine)
+    wanted = touch_records(turns) if args.touches else event_records(file, turns)
     if args.json:
         sys.stdout.write(to_json({"events": list(wanted)}) + "\n")
     else:
-        sys.stdout.writelines(json.dumps(plain(event)) + "\n" for event in wanted)
+        sys.stdout.writelines(json.dumps(event) + "\n" for event in wanted)

@@ -2,20 +2,28 @@
 
 import os
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from backtrail import agents
 from backtrail.errors import BacktrailError, NotFoundError
 from backtrail.ingest.logs.batches import read_to_the_end
 from backtrail.ingest.logs.discovery import chosen_agents, identify
 from backtrail.ingest.logs.reading import Job, Settings
+from backtrail.ingest.records import SessionRecord, Sighting
 from backtrail.machine import Machine
 from backtrail.model import Turn
 from backtrail.scout import Scout
 from backtrail.store import bodies
 
 
-def preview(path: str, machine: Machine) -> Iterator[tuple[str, str, Turn]]:
-    """The agent, session and masked turn of each turn in the file."""
+class Seen(NamedTuple):
+    session: SessionRecord
+    sighting: Sighting
+    turn: Turn
+
+
+def preview(path: str, machine: Machine) -> Iterator[Seen]:
+    """Each turn in the file, masked."""
     if not os.path.isfile(path):
         raise BacktrailError(f"{path} is not a file; give the path of an agent's log")
     modules = chosen_agents(Scout(machine))
@@ -24,16 +32,20 @@ def preview(path: str, machine: Machine) -> Iterator[tuple[str, str, Turn]]:
         raise NotFoundError(f"{path} is not a session of any known agent")
     agent, kind = found
     job = Job(0, agent.id, modules[agent.id], kind, path, os.path.getsize(path), Settings.of(machine), {}, None, None)
-    held: list[tuple[list[int], tuple[str, str, Turn]]] = []
+    held: list[Seen] = []
+    sessions: dict[str, SessionRecord] = {}
     for [reading] in read_to_the_end([job]):
+        named = {each.sighting.session for each in reading.turns} - sessions.keys()
+        sessions |= {name: SessionRecord(name, agent.id) for name in named}
+        sessions |= {session.name: session for session in reading.sessions}
         turns = [
-            (each.sighting.marks, (agent.id, each.sighting.session, bodies.unpack(each.body))) for each in reading.turns
+            Seen(sessions[each.sighting.session], each.sighting, bodies.unpack(each.body)) for each in reading.turns
         ]
         if not (turns or held or reading.more) and reading.problems:
             line, _, detail, _ = reading.problems[0]
             raise BacktrailError(f"{path}:{line or 1}: {detail}; no turn could be read")
         # A long log is read in shares, and each starts with the unfinished turns of the one before.
-        again = {marks[0] for marks, _ in turns}
-        yield from (turn for marks, turn in held if marks[0] not in again)
+        again = {each.sighting.marks[0] for each in turns}
+        yield from (each for each in held if each.sighting.marks[0] not in again)
         held = turns
-    yield from (turn for _, turn in held)
+    yield from held

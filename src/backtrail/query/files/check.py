@@ -3,6 +3,7 @@
 import sqlite3
 
 from backtrail.machine import Machine
+from backtrail.paths import as_url
 from backtrail.query.identity.targets import MOST_CANDIDATES, Target, locate
 
 
@@ -21,8 +22,9 @@ class Check:
         "candidates",
     )
 
-    def __init__(self, query: str, artifact: str | None, candidates: list[str], counts: tuple[int, ...]) -> None:
-        self.query, self.artifact, self.candidates = query, artifact, candidates
+    def __init__(self, query: str, name: str | None, candidates: list[str], counts: tuple[int, ...]) -> None:
+        self.query, self.name, self.candidates = query, name, candidates
+        self.artifact = name and as_url(name)
         self.turns, self.sessions, self.changes, self.reads, self.attempts = counts[:5]
         self.latest: int | None = counts[5]
         self.notes = counts[6]
@@ -41,9 +43,9 @@ def check(
 
 def _count(db: sqlite3.Connection, typed: str, target: Target) -> Check:
     touches = f"touch JOIN place USING (turn) JOIN session ON session.id = place.session WHERE {target.sql()}"
-    sql = f"""SELECT count(*), count(DISTINCT session), count(nullif(changed, 0)), count(nullif(read, 0)),
+    sql = f"""SELECT count(*), count(DISTINCT session), count(nullif(changed, 0)), count(nullif(read > changed, 0)),
                      count(nullif(attempted, 0)), max(at), (SELECT count(*) FROM {touches} AND kind = 'note')
               FROM (SELECT session, at, max(changed) changed, max(read) read, max(attempted) attempted
                     FROM {touches} AND kind != 'note' GROUP BY head)"""
-    artifact = target.name if target.paths else None
-    return Check(typed, artifact, target.candidates[:MOST_CANDIDATES], db.execute(sql).fetchone())
+    name = target.name if target.paths else None
+    return Check(typed, name, target.candidates[:MOST_CANDIDATES], db.execute(sql).fetchone())

@@ -3,7 +3,7 @@
 from collections.abc import Container
 from typing import NamedTuple
 
-from backtrail.hunks import hunks
+from backtrail.hunks import Hunk, hunks
 from backtrail.model import Op, Outcome, Tool, Touch, Turn, Via
 from backtrail.query.files.anchors import anchor_of
 from backtrail.query.reasons.about import about, closing
@@ -14,7 +14,7 @@ LINE_EXCERPT = 200
 EVIDENCE = {
     "footprint": "observed",
     "change": "observed",
-    "askedBefore": "observed",
+    "askedBefore": "inferred",
     "proposal": "inferred",
     "about": "inferred",
     "conclusion": "inferred",
@@ -78,11 +78,7 @@ def hit_of(turns: Turns, head: int, acts: list[Act]) -> Hit:
     act = _leading(acts)
     touch, turn = act.touch, turns.load(head)
     edits = [hunk for each in [act, *(other for other in acts if other is not act)] for hunk in hunks(each.touch.diff)]
-    # A line that was replaced tells more than the import that came with it.
-    worded = [hunk for hunk in edits if _first(hunk.added) or _first(hunk.removed)]
-    replacing = (hunk for hunk in worded if touch.op == "edit" and _first(hunk.added) and _first(hunk.removed))
-    telling = next(replacing, worded[0] if worded else None)
-    old, new = (_first(telling.removed), _first(telling.added)) if telling else (None, None)
+    old, new = _telling(touch, edits)
     unanswered = touch.outcome == "rejected" and not act.tool.objection and _ends_turn(act)
     following = turns.following(head) if unanswered else None
     later = [each.position for each in acts if each.turn is act.turn and each.touch.path == touch.path]
@@ -98,7 +94,7 @@ def hit_of(turns: Turns, head: int, acts: list[Act]) -> Hit:
         new,
         sum(len(hunk.added) for hunk in edits),
         sum(len(hunk.removed) for hunk in edits),
-        [_located(text) for text in dict.fromkeys(each.touch.locator for each in acts) if text] or None,
+        locators_of([each.touch for each in acts]) or None,
         act.tool.subagent,
         anchor_of(turns, head),
         *background(turns, head),
@@ -107,6 +103,23 @@ def hit_of(turns: Turns, head: int, acts: list[Act]) -> Hit:
         act.tool.objection or None,
         turns.question(following)[:QUESTION_EXCERPT] if following else None,
     )
+
+
+def change_of(touches: list[Touch]) -> str | None:
+    """One changed line to stand for these touches, of which the first leads."""
+    return _summary(touches[0], *_telling(touches[0], [hunk for each in touches for hunk in hunks(each.diff)]))
+
+
+def locators_of(touches: list[Touch]) -> list[dict[str, list[int] | str]]:
+    return [_located(text) for text in dict.fromkeys(each.locator for each in touches) if text]
+
+
+def _telling(touch: Touch, edits: list[Hunk]) -> tuple[str | None, str | None]:
+    """An old line and a new one. A line that was replaced tells more than the import that came with it."""
+    worded = [hunk for hunk in edits if _first(hunk.added) or _first(hunk.removed)]
+    replacing = (hunk for hunk in worded if touch.op == "edit" and _first(hunk.added) and _first(hunk.removed))
+    telling = next(replacing, worded[0] if worded else None)
+    return (_first(telling.removed), _first(telling.added)) if telling else (None, None)
 
 
 def _leading(acts: list[Act]) -> Act:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from backtrail.machine import Machine
 from backtrail.model import CHANGES, TOOK_EFFECT
-from backtrail.paths import is_link
+from backtrail.paths import as_url, is_link
 from backtrail.query.commits.landing import commits_of
 from backtrail.query.files.hits import EVIDENCE, Act, Hit, acts_on, hit_of
 from backtrail.query.filters import EVERYTHING, Filters
@@ -16,7 +16,7 @@ from backtrail.query.turns import Turns
 
 
 class Why(NamedTuple):
-    artifact: str | None  # None if nothing, or several things, match
+    artifact: str | None  # a URL, also for a file; None if nothing, or several things, match
     file: str | None
     query: str
     turns: int
@@ -62,7 +62,7 @@ def why(
     attempted = [entry for entry in entries if entry.attempted]
     turns = Turns(db)
     return Why(
-        target.name if target.paths else None,
+        as_url(target.name) if target.paths else None,
         None if target.candidates or is_link(target.name) else target.name,
         typed,
         len(shown),

@@ -54,13 +54,14 @@ def locate(
     spelled = typed.strip().strip("\"'`").removeprefix("@").strip("\"'`").removesuffix(":")
     if not spelled:
         raise BacktrailError("the path is empty; name a file, a URL or arxiv:ID")
-    if spelled.lower().startswith("arxiv:"):
-        spelled = f"arxiv:{spelled[6:]}"
+    if is_link(spelled.lower()):
+        scheme, _, rest = spelled.partition(":")
+        spelled = f"{scheme.lower()}:{rest}"
     path = resolve(machine.path(spelled) if spelled.startswith("~") else spelled, machine.cwd)
     if is_link(path):
-        link = Target(path)
-        link.add(dict(db.execute("SELECT path, id FROM artifact WHERE path = ?", (path,))), Name(path))
-        return link
+        return _link_target(db, path)
+    if not os.path.lexists(path) and (paper := _paper(db, spelled)):
+        return paper
     # Linux keeps a name's accents as they were typed, while `path` has them composed.
     on_disk = path if path.isascii() or not os.path.lexists(machine.path(spelled)) else machine.path(spelled)
     project = project_at(
@@ -91,6 +92,23 @@ def locate(
         exact = Target(spelled)
         exact.candidates = matches
     return exact
+
+
+def _link_target(db: sqlite3.Connection, link: str) -> Target:
+    """The archive may hold the host in any case."""
+    sql = "SELECT path, id FROM artifact WHERE path > ?1 || ':' AND path < ?1 || ';' AND path = ?2 COLLATE NOCASE"
+    rows = db.execute(sql, (link.partition(":")[0], link))
+    target = Target(link)
+    target.add({logged: row for logged, row in rows if resolve(logged) == link}, Name(link))
+    return target
+
+
+def _paper(db: sqlite3.Connection, spelled: str) -> Target | None:
+    """The paper with this bare id, such as `1706.03762v5`, if the logs know it."""
+    number, _, version = spelled.rpartition("v")
+    number = number if version.isdecimal() else spelled
+    paper = _link_target(db, f"arxiv:{number}") if number[-4:].isdecimal() else None
+    return paper if paper and paper.paths else None
 
 
 def target_in(project: Project, path: str) -> Target:

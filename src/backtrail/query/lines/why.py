@@ -3,6 +3,7 @@
 import sqlite3
 from typing import NamedTuple
 
+from backtrail.paths import as_url
 from backtrail.query.files.hits import EVIDENCE as FILE_EVIDENCE
 from backtrail.query.filters import EVERYTHING, Filters
 from backtrail.query.lines.authors import traced
@@ -16,7 +17,7 @@ EVIDENCE = FILE_EVIDENCE | {"hunk": "observed", "thinking": "inferred"}
 
 
 class WhyLines(NamedTuple):
-    artifact: str | None  # None if no turn ever touched the file
+    artifact: str | None  # its URL; None if no turn ever touched the file
     file: str
     start: int
     end: int
@@ -43,7 +44,7 @@ def why_these_lines(
     shown = changed if len(changed) <= limit else changed[: limit > 1] + changed[len(changed) - limit + (limit > 1) :]
     unknown = spans_of([number for number in asked if number not in found.origins])
     return WhyLines(
-        target.name if target.paths else None,
+        as_url(target.name) if target.paths else None,
         target.name,
         first,
         last,

@@ -12,6 +12,7 @@ from backtrail.query.turns import Citation, Turns
 from backtrail.store.folding import fold, squeeze, texts_in
 
 MARGIN = 70
+EVIDENCE = dict.fromkeys("QAMTC", "observed")  # for each value of `where`: a snippet is verbatim
 
 
 class Match(NamedTuple):
@@ -24,7 +25,7 @@ class Found(NamedTuple):
     phrase: str
     turns: int
     sessions: int
-    evidence: str
+    evidence: dict[str, str]
     hits: list[Match]  # one a turn, newest first
 
 
@@ -48,7 +49,7 @@ def find(
         *_, place, part = matches[head]
         snippets = (snippet(text, needle) for text in texts_in(turns.load(part), place))
         hits.append(Match(turns.cite(head), place.upper(), next(filter(None, snippets), "")))
-    return Found(phrase, len(matches), len({match[1] for match in matches.values()}), "observed", hits)
+    return Found(phrase, len(matches), len({match[1] for match in matches.values()}), EVIDENCE, hits)
 
 
 def snippet(text: str, needle: str) -> str:

@@ -5,9 +5,9 @@ from backtrail.render.text import Line, Page, count, quoted, tally, when
 def check_lines(found: Check, page: Page) -> list[Line]:
     if found.candidates:
         return [f"{found.query}: several files have a history: {', '.join(map(page.path, found.candidates))}"]
-    if not found.artifact or not found.history:
+    if not found.name or not found.history:
         return [f"{found.query}: no history"]
-    path = page.path(found.artifact)
+    path = page.path(found.name)
     kinds = {"change": found.changes, "read": found.reads, "attempt": found.attempts, "note": found.notes}
     parts = [
         tally(found.turns, found.sessions),

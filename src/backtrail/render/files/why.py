@@ -13,7 +13,7 @@ def why_lines(found: Why, page: Page) -> Iterator[Line]:
         yield f"Several files match {found.query}. Name one:"
         yield from (f"  {page.path(path)}" for path in found.candidates)
         return
-    name = page.path(found.artifact or found.file or found.query)
+    name = page.path(found.file or found.artifact or found.query)
     if not (found.turns or found.attempted or found.notes):
         yield f"No record of {name}."
         yield page.advice(_advice(found, page))
