@@ -91,7 +91,8 @@ class _Reader:
             case _, {"name": str(name)} if kind in CALLS:
                 yield self.call(name, data, at)
             case _, _ if kind in RESULTS:
-                yield from (*self.unannounced(data, at), self.result(data))
+                yield from self.unannounced(data, at)
+                yield self.result(data)
             case "session/title", _:
                 yield Facts(title=string(data.get("title")))
             case "working-directory/change" | "workspace-root/change", _:
