@@ -114,3 +114,13 @@ def test_a_list_that_overflows_a_reply_goes_on_in_the_next_page(home):
     first, second = converse(script)
     assert first.endswith("ask with page: 2 for the rest.")
     assert (first + second).count("Q:") == 10
+
+
+def test_a_script_need_not_introduce_itself(home):
+    Chat(home).ask("Retry on 503").edit("net.py", "a", "b").save()
+    calls = [("initialize", {}), ("tools/call", {"name": "why_check", "arguments": {"path": "net.py"}})]
+    frames = [{"jsonrpc": "2.0", "id": n, "method": name, "params": given} for n, (name, given) in enumerate(calls)]
+    ran = home.spawn("mcp", stdin="".join(json.dumps(frame) + "\n" for frame in frames))
+    greeting, answer = (json.loads(line)["result"] for line in ran.stdout.splitlines())
+    assert greeting["serverInfo"]["name"] == "backtrail"
+    assert "net.py: 1 turn" in answer["content"][0]["text"]

@@ -10,6 +10,8 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
 
 GRACE = 5.0  # seconds
+# What a script may leave out of `initialize`, and the SDK insists on.
+GREETING = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "unknown", "version": "0"}}
 
 Streams = tuple[MemoryObjectReceiveStream[SessionMessage | Exception], MemoryObjectSendStream[SessionMessage]]
 
@@ -25,8 +27,10 @@ async def patient_stdio() -> AsyncIterator[Streams]:
         async with to_server:
             async for each in incoming:
                 match each:
-                    case SessionMessage(message=types.JSONRPCRequest(id=request)):
-                        unanswered.add(str(request))
+                    case SessionMessage(message=types.JSONRPCRequest() as request):
+                        unanswered.add(str(request.id))
+                        if request.method == "initialize":
+                            request.params = GREETING | (request.params or {})
                     case SessionMessage(message=types.JSONRPCNotification(method="notifications/cancelled") as notice):
                         unanswered.discard(str((notice.params or {}).get("requestId")))
                 await to_server.send(each)
