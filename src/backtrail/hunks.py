@@ -31,7 +31,7 @@ class Hunk(NamedTuple):
 def hunks(diff: str) -> Iterator[Hunk]:
     for text in f"\n{diff}".split("\n@@")[1:]:
         head, *rest = text.split("\n")
-        lines = [line for line in rest if line]
+        lines = list(filter(None, rest))
         match head.split():
             case ["fragment", *more]:
                 yield Hunk(lines, fragment=True, everywhere=bool(more))

@@ -3,7 +3,6 @@
 These tuples are stored by position: add fields at the end, with a default.
 """
 
-from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 Op = Literal["edit", "write", "delete", "rename", "read", "fetch", "attach"]
@@ -72,14 +71,14 @@ class Turn(NamedTuple):
     model: str = ""
     anchor: dict[str, str] | None = None  # the agent's own names for this turn, for its deep links
 
-    def tools(self) -> Iterator[Tool]:
-        return (step for step in self.steps if isinstance(step, Tool))
+    def tools(self) -> list[Tool]:
+        return [step for step in self.steps if type(step) is Tool]
 
-    def changes(self) -> Iterator[Touch]:
-        return (touch for tool in self.tools() for touch in tool.touches if touch.changed)
+    def changes(self) -> list[Touch]:
+        return [touch for tool in self.tools() for touch in tool.touches if touch.changed]
 
     def said(self, kind: str) -> list[str]:
-        return [step.text for step in self.steps if isinstance(step, Speech) and step.kind == kind]
+        return [step.text for step in self.steps if type(step) is Speech and step.kind == kind]
 
     def texts(self, kind: str) -> list[str]:
         """All the text of one kind: the question, the commands, or a kind of speech."""

@@ -1,6 +1,7 @@
 """One spelling for a path from any system, without looking at the disk."""
 
 import posixpath
+from functools import lru_cache
 
 DRIVE_MOUNTS = ("/mnt/", "/cygdrive/", "/")
 URL_SAFE = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/:-._~!'()*"
@@ -19,6 +20,7 @@ def is_absolute(path: str) -> bool:
     return path.startswith(("/", "\\\\")) or has_drive(path)
 
 
+@lru_cache(maxsize=4096)  # a session names the same few files again and again
 def resolve(path: str, cwd: str = "", home: str = "") -> str:
     """The path with forward slashes, absolute if `cwd` allows. A paper's URL becomes `arxiv:ID`."""
     if is_link(path):

@@ -77,7 +77,7 @@ def lines_of(text: str) -> list[str]:
 def _marked(lines: Iterable[object]) -> list[str]:
     # Editors and models drop the space before an empty context line.
     return [
-        line.rstrip("\r\n").replace("\n", f"\n{line[:1]}") or " "
+        (line.rstrip("\r\n").replace("\n", f"\n{line[:1]}") if "\n" in line else line.rstrip("\r")) or " "
         for line in lines
         if isinstance(line, str) and line[:1] in "+- "
     ]

@@ -116,6 +116,8 @@ class Log:
                 if len(line) == PIECE:
                     line = self._long_line(line, file, most)
                 yield line
+                if self._seekable and line[-1:] == b"\n" and not self.bad_lines:
+                    continue
                 # Noted and not raised, so that a reader that holds records back still gives them.
                 if not self._seekable and self.end + self.line * LEAST_LINE_COST > most:
                     self.refusals.append(TOO_EXPANSIVE)

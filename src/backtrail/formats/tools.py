@@ -6,15 +6,16 @@ import json
 import re
 import shlex
 from collections.abc import Callable, Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from backtrail import paths
 from backtrail.formats import diffs, patches
-from backtrail.model import TOOK_EFFECT, Tool, Touch
+from backtrail.model import TOOK_EFFECT, Outcome, Tool, Touch
 
 if TYPE_CHECKING:  # hooks use this module, and cannot afford msgspec
     from backtrail.events import Call, Result
+    from backtrail.formats.shell import Effects
 
 # Names and keys are compared in lower case, without `_`, `-` and the like.
 _NAMES = {
@@ -58,6 +59,7 @@ _CONTENT = ("content", "contents", "filetext", "text", "codecontent", "fileconte
 _EDIT_LISTS = ("edits", "replacements", "replacementchunks", "patches", "changes", "replace", "files")
 _PATCH = ("patch", "patchtext", "input", "diff", "command", "content")
 _FOLDER = ("workdir", "cwd", "workingdirectory", "workingdir", "dirpath", "directory")
+_LISTS = frozenset({"commands", "args"})
 _URL = re.compile(r"https?://[^\s<>\"'`]*[^\s<>\"'`.,;:!?)]")
 
 Arguments = dict[str, Any]
@@ -74,25 +76,31 @@ def interpret(call: Call, result: Result | None, *, cwd: str, home: str, at: int
         cwd = paths.resolve(folder, cwd, home)
     given = result.touches if result and result.touches is not None else call.touches
 
-    touches = [_placed(touch._replace(outcome=outcome), cwd, home) for touch in given or () if touch.path]
+    touches = [_placed(touch, outcome, cwd, home) for touch in given if touch.path] if given else []
     commands = _commands(arguments) if kind in ("shell", "powershell") else []
     ours, quiet = kind == "ours", kind not in ("shell", "powershell", "other")
     if commands:
-        from backtrail.formats import shell
-
         # One failure among several commands does not say which of them failed.
         blurred = outcome == "failed" and len(commands) > 1
-        ran = [shell.effects(command, outcome, output if result else None) for command in commands]
+        ran = [_shell()(command, outcome, output if result else None) for command in commands]
         ours, quiet = any(each.runs_backtrail for each in ran), all(each.only_prints for each in ran)
-        shown = [_placed(touch, cwd, home) for each in ran for touch in each.touches]
+        shown = [_placed(touch, touch.outcome, cwd, home) for each in ran for touch in each.touches]
         touches = _merged([] if blurred or kind == "powershell" else shown, touches)
     elif given is None:
-        touches = [_placed(touch._replace(outcome=outcome), cwd, home) for touch in _touches(kind, arguments)]
+        touches = [_placed(touch, outcome, cwd, home) for touch in _touches(kind, arguments)]
     if ours or (outcome in TOOK_EFFECT and (quiet or (touches and not commands))):
         output = ""
     objection = result.objection if result else ""
     folder = cwd if commands else ""
     return Tool(call.name, outcome, tuple(touches), "\n".join(commands), output, objection, folder, at, subagent)
+
+
+@cache
+def _shell() -> Callable[[str, Outcome, str | None], Effects]:
+    """A hook that sees no command need not import the shell's parser."""
+    from backtrail.formats.shell import effects
+
+    return effects
 
 
 @lru_cache(maxsize=1024)
@@ -151,12 +159,15 @@ def _number(arguments: Arguments, *keys: str) -> int | None:
     return None
 
 
-def _placed(touch: Touch, cwd: str, home: str) -> Touch:
-    source = touch.source and paths.resolve(touch.source, cwd, home)
-    return touch._replace(path=paths.resolve(touch.path, cwd, home), source=source)
+def _placed(touch: Touch, outcome: Outcome, cwd: str, home: str) -> Touch:
+    op, path, diff, source, locator, via, _ = touch
+    source = source and paths.resolve(source, cwd, home)
+    return Touch(op, paths.resolve(path, cwd, home), diff, source, locator, via, outcome)
 
 
 def _commands(arguments: Arguments) -> list[str]:
+    if isinstance(plain := arguments.get("command") or arguments.get("cmd"), str) and _LISTS.isdisjoint(arguments):
+        return [plain] if plain else []
     found = []
     for each in _items(arguments, ("commands",)) or [arguments]:
         one = each if each is arguments else _arguments(each)

@@ -91,17 +91,28 @@ def masked_turn(turn: Turn, *, clipped: bool = False) -> Turn:
             texts += (step.name, step.command, step.output, step.objection, step.cwd)
             for touch in step.touches:
                 texts += (touch.path, touch.diff, touch.source, touch.locator)
-    take = iter(mask_all(texts)).__next__
+    if (masked := mask_all(texts)) != texts:
+        turn = _refilled(turn, iter(masked).__next__)
+    return turn if clipped else turn._replace(steps=list(map(_clipped, turn.steps)))
+
+
+def _refilled(turn: Turn, take: Callable[[], str]) -> Turn:
     question, cwd, branch, model = take(), take(), take(), take()
     anchor = {key: take() for key in turn.anchor} if turn.anchor else None
-    steps = [_refilled(step, take, clipped=clipped) for step in turn.steps]
+    steps = [_refilled_step(step, take) for step in turn.steps]
     return Turn(question, steps, turn.at, cwd, branch, model, anchor)
 
 
-def _refilled(step: Step, take: Callable[[], str], *, clipped: bool) -> Step:
+def _refilled_step(step: Step, take: Callable[[], str]) -> Step:
     if isinstance(step, Speech):
         return Speech(step.kind, take(), step.at, step.subagent)
     name, command, output, objection, cwd = take(), take(), take(), take(), take()
     touches = tuple([Touch(each.op, take(), take(), take(), take(), each.via, each.outcome) for each in step.touches])
-    output = clip(output, failed=step.outcome != "ok") if output and not clipped else output
     return Tool(name, step.outcome, touches, command, output, objection, cwd, step.at, step.subagent)
+
+
+def _clipped(step: Step) -> Step:
+    if isinstance(step, Speech) or not step.output:
+        return step
+    kept = clip(step.output, failed=step.outcome != "ok")
+    return step if kept is step.output else step._replace(output=kept)

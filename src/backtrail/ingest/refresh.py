@@ -18,13 +18,16 @@ from backtrail.machine import Machine
 from backtrail.store.freshness import Staleness
 
 Progress = Callable[[int, int], None]  # bytes done, of bytes in all
+ROOM_TO_WRITE = "PRAGMA cache_size = -32000; PRAGMA wal_autocheckpoint = 4000"  # so that a page is written once
 WORK_PER_PLACING = 5
+LEAST_WORK = 0.2  # seconds between commits, each of which writes the busiest pages again
 
 
 def refresh(db: sqlite3.Connection, machine: Machine, stale: Staleness, progress: Progress | None = None) -> int:
     """Read what has changed, and return how many logs that was."""
     ledger, settings, archive = Ledger(db), Settings.of(machine), Archive(db)
     checkouts = Checkouts(db, machine)
+    db.executescript(ROOM_TO_WRITE)
     names, read = None if stale.everything else stale.agents, set[int]()
     while True:
         with db:
@@ -42,7 +45,7 @@ def refresh(db: sqlite3.Connection, machine: Machine, stale: Staleness, progress
             with db:
                 db.execute("BEGIN IMMEDIATE")
                 # Every commit places anew all sessions that share a turn. Where that is slow, commits are fewer.
-                due = time.monotonic() + WORK_PER_PLACING * placing
+                due = time.monotonic() + max(LEAST_WORK, WORK_PER_PLACING * placing)
                 for readings in chain([first], batches):
                     for reading in readings:
                         _store(reading, archive, ledger)

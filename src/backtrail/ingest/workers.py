@@ -18,6 +18,7 @@ from typing import Any, TypeVar
 
 from backtrail.errors import BacktrailError
 
+SPARE_TASKS = 6  # keep the workers busy while the caller waits for the disk
 MOST_WORKERS = 8  # beyond this the one writer cannot keep up
 
 Task = TypeVar("Task")
@@ -51,7 +52,7 @@ def in_parallel(work: Callable[[Task], Result], tasks: Iterable[Task], name: Cal
     try:
         for task in tasks:
             waiting.append(threads.submit(delegate, task))
-            if len(waiting) > 2 * count:
+            if len(waiting) > count + SPARE_TASKS:
                 yield waiting.popleft().result()
         while waiting:
             yield waiting.popleft().result()

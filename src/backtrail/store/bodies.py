@@ -2,6 +2,8 @@
 
 import json
 import sqlite3
+from _thread import get_ident
+from functools import lru_cache
 
 import zstandard
 
@@ -15,7 +17,13 @@ def pack(turn: Turn) -> bytes:
 
     steps = [(TOOL if isinstance(step, Tool) else SPEECH, *step) for step in turn.steps]
     text = msgspec.json.encode((turn.question, steps, *turn[2:]))
-    return zstandard.ZstdCompressor(level=3, write_checksum=True).compress(text)
+    return _compressor(get_ident()).compress(text)
+
+
+@lru_cache(maxsize=4)
+def _compressor(_thread: int) -> zstandard.ZstdCompressor:
+    """Making one takes a good part of the time that using it does, and two threads cannot share it."""
+    return zstandard.ZstdCompressor(level=1, write_checksum=True)
 
 
 def unpack(body: bytes) -> Turn:

@@ -7,6 +7,8 @@ UNINDEXED = "od"
 ROWS_PER_PLACE = 1 << 40
 TROUBLE = ("error", "fail", "fatal", "panic", "denied", "not found", "no such", "cannot ")
 
+_latest: list[tuple[Turn | None, list[list[str]]]] = [(None, [])]
+
 
 def texts_in(turn: Turn, place: str) -> list[str]:
     """The distinct texts that a turn has in one place. Its output, "o", and diffs, "d", are in no index."""
@@ -18,7 +20,8 @@ def texts_in(turn: Turn, place: str) -> list[str]:
         case "d":
             texts = [touch.diff for touch in turn.changes()]
         case "e":
-            texts = [tool.output if tool.outcome == "failed" else _trouble(tool.output) for tool in turn.tools()]
+            printed = (tool for tool in turn.tools() if tool.output)
+            texts = [tool.output if tool.outcome == "failed" else _trouble(tool.output) for tool in printed]
         case "f":
             texts = ["/".join(touch.path.split("/")[-2:]) for touch in turn.changes()]
         case _:
@@ -26,10 +29,17 @@ def texts_in(turn: Turn, place: str) -> list[str]:
     return list(dict.fromkeys(filter(None, texts)))
 
 
+def texts_by_place(turn: Turn) -> list[list[str]]:
+    """The texts of each of PLACES. Two indexes ask about each turn, one after the other."""
+    known, texts = _latest[0]
+    if known is not turn:
+        texts = [texts_in(turn, place) for place in PLACES]
+        _latest[0] = turn, texts
+    return texts
+
+
 def _trouble(output: str) -> str:
     """The last lines of a command that passed, if they tell of an error: a pipe hides the exit code."""
-    if not output:
-        return ""
     ending = "\n".join(output.rsplit("\n", 3)[-3:])
     return ending if any(map(ending.lower().__contains__, TROUBLE)) else ""
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from backtrail.formats.shell.complaints import Complaints
@@ -12,6 +12,7 @@ from backtrail.model import Outcome, Touch
 # Queries import this package for its parser alone, so the rest is imported and compiled on use.
 _TO_A_FILE = r">(?!&\d| ?/dev/null)|<"
 _OUR_NAME = r"(?:^|[\s;&|(/])backtrail(?:\s|$)"
+LONGEST_REMEMBERED = 300  # agents run the same short commands again and again
 
 
 class Effects(NamedTuple):
@@ -22,6 +23,22 @@ class Effects(NamedTuple):
 
 def effects(command: str, outcome: Outcome, output: str | None) -> Effects:
     """`output` is None where it is not known that the command was started."""
+    complaints = Complaints(output or "")
+    if outcome == "ok" and len(command) < LONGEST_REMEMBERED and not complaints.still_running():
+        usual, programs = _when_all_is_well(command)
+        if not any(map(complaints.lines, programs)):
+            return usual
+    return _effects(command, outcome, complaints, started=output is not None)
+
+
+@lru_cache(maxsize=2048)
+def _when_all_is_well(command: str) -> tuple[Effects, list[str]]:
+    """What a command does if it reports no error, and the programs whose errors would make a difference."""
+    silence = Complaints("")
+    return _effects(command, "ok", silence, started=True), list(silence.found)
+
+
+def _effects(command: str, outcome: Outcome, complaints: Complaints, *, started: bool) -> Effects:
     if (
         len(command) < 1000
         and _names().isdisjoint(re.findall(r"[a-z_]+", command))
@@ -30,11 +47,10 @@ def effects(command: str, outcome: Outcome, output: str | None) -> Effects:
         return Effects()
     from backtrail.formats.shell.walk import Status, Walk
 
-    complaints = Complaints(output or "")
     status: Status = "ok"
     if outcome == "ok":
         status = "ran" if complaints.still_running() else "ok"
-    elif outcome == "failed" and output is not None and not complaints.never_started():
+    elif outcome == "failed" and started and not complaints.never_started():
         status = "unseen" if complaints.in_doubt() else "failed"
     walk = Walk(complaints, status)
     try:

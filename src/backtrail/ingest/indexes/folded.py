@@ -8,17 +8,17 @@ import sqlite3
 
 from backtrail.ingest.indexes import Index
 from backtrail.model import Turn
-from backtrail.store.folding import PLACES, first_row, fold, texts_in
+from backtrail.store.folding import PLACES, first_row, fold, texts_by_place
 
 SCHEMA = "CREATE TABLE folded (id INTEGER PRIMARY KEY, text BLOB NOT NULL)"
-RANGES = [(first_row(place), place) for place in PLACES]
+FIRST_ROWS = [first_row(place) for place in PLACES]
 
 Rows = list[tuple[int, bytes]]
 
 
 def derive(turn: Turn) -> Rows:
     # A folded phrase holds no newline, so it cannot match across two messages.
-    texts = ((first, "\n".join(map(fold, texts_in(turn, place)))) for first, place in RANGES)
+    texts = ((first, "\n".join(map(fold, own))) for first, own in zip(FIRST_ROWS, texts_by_place(turn), strict=True))
     return [(first, text.encode()) for first, text in texts if text]
 
 

@@ -3,6 +3,7 @@
 import marshal
 import re
 import sqlite3
+from itertools import repeat
 from operator import itemgetter
 
 from backtrail.hunks import Hunk, hunks
@@ -45,7 +46,7 @@ def derive(turn: Turn) -> list[Row]:
             if touch.op not in CHANGES or touch.outcome == "failed":
                 continue
             for number, hunk in enumerate(hunks(touch.diff)):
-                if any(line[0] != " " for line in hunk.lines):
+                if not all(map(str.startswith, hunk.lines, repeat(" "))):
                     files.setdefault(touch.path, []).append((clock, position, index, number, *_keyed(touch, hunk)))
             if touch.outcome != "rejected" and touch.op == "delete":
                 deleted.append(touch.path)

@@ -37,6 +37,8 @@ def derive(turn: Turn) -> Rows:
     counts: dict[str, tuple[Job, list[int]]] = {}
     marks: dict[str, str] = {}
     for tool in turn.tools():
+        if not tool.command:
+            continue
         run = run_of(tool)
         if run.failed:
             marks |= {mark: file_in(line) for mark, line in errors_in(tool.output).items()}

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from backtrail.ingest.indexes import Index
 from backtrail.model import Turn
-from backtrail.store.folding import PLACES, texts_in
+from backtrail.store.folding import PLACES, texts_by_place
 from backtrail.store.words import vocabulary
 
 COLUMNS = ", ".join(PLACES)
@@ -35,7 +35,7 @@ class Words(NamedTuple):
 
 
 def derive(turn: Turn) -> Words:
-    found = [vocabulary("\n".join(texts)) if (texts := texts_in(turn, place)) else (0, set()) for place in PLACES]
+    found = [vocabulary("\n".join(texts)) if texts else (0, set()) for texts in texts_by_place(turn)]
     return Words(sum(length for length, _ in found), [f" {' '.join(words)} " if words else "" for _, words in found])
 
 

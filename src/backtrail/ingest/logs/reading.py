@@ -100,7 +100,7 @@ class _Share:
         job, log, checked = self.job, self.log, 0
         builder = TurnBuilder(log, job.agent, job.settings.home, self.start, self._keep)
         for event in events_of(log, self._events):
-            if isinstance(event, Problem):
+            if type(event) is Problem:
                 self.problems[event.kind, str(event.detail)[:200]].append(log.line)
                 continue
             builder.take(event)

@@ -31,6 +31,7 @@ from backtrail.model import Speech, Step, Tool, Touch, Turn
 from backtrail.paths import resolve
 
 LARGEST_TURN = 16 * MEGABYTE  # of text; the work after that goes on in another turn, so that memory is bounded
+CONTAINERS = (dict, list, tuple)
 STEP_COST = 400  # the memory that a step takes beside its text
 
 Finished = Callable[[SessionRecord, Sighting, int, Turn], None]  # the number is the turn's weight
@@ -306,11 +307,14 @@ def _size(value: object, depth: int = 4) -> int:
     """About how much text a call or a result holds."""
     if isinstance(value, str):
         return len(value)
-    if depth and isinstance(value, dict | list | tuple):
-        return sum([_size(each, depth - 1) for each in (value.values() if isinstance(value, dict) else value)])
+    if depth and isinstance(value, CONTAINERS):
+        size = 0
+        for each in value.values() if isinstance(value, dict) else value:
+            size += len(each) if isinstance(each, str) else _size(each, depth - 1)
+        return size
     return 0
 
 
 def _text(value: object) -> str:
     """Readers pass on what the log holds, which is not always the type that it should be."""
-    return shortened(value) if isinstance(value, str) else ""
+    return (shortened(value) if len(value) > MEGABYTE else value) if isinstance(value, str) else ""

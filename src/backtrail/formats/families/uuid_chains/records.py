@@ -40,7 +40,7 @@ class Details(Struct, gc=False, rename="camel"):
         texts = (self.new_string, self.old_string, self.content, self.original_file, self.original_file_contents)
         if all(text is NOTHING for text in texts):
             return None
-        if any(_has_tabs(bytes(text)) for text in texts) and not re.search(r"\n.\t", diff):
+        if _is_tabbed(texts) and not re.search(r"\n.\t", diff):
             diff = _with_tabs(diff, "\n".join(str(jsonl.parse(bytes(text))) for text in texts[:3]))
         return [Touch("write" if self.type in ("create", "update") else "edit", self.file_path, diff)]
 
@@ -92,8 +92,12 @@ class Record(Struct, gc=False, rename="camel"):
     custom_title: str | None = None
 
 
-def _has_tabs(encoded: bytes) -> bool:
-    return encoded.startswith(b'"\\t') or b"\\n\\t" in encoded
+def _is_tabbed(texts: tuple[Raw, ...]) -> bool:
+    """The edit's own three texts mostly tell. Only if they have no indentation is the whole file looked through."""
+    own = b"".join(texts[:3])
+    if b'"\\t' in own or b"\\n\\t" in own:
+        return True
+    return b"\\n  " not in own and any(b"\\n\\t" in bytes(text) for text in texts[3:])
 
 
 def _with_tabs(diff: str, written: str) -> str:
