@@ -49,7 +49,9 @@ def as_url(name: str) -> str:
     """An absolute path as a `file:` URL, and any other name as it is. `urllib` is too slow to import."""
     if not is_absolute(name):
         return name
-    escaped = "".join([chr(b) if b in URL_SAFE else f"%{b:02X}" for b in name.encode(errors="surrogateescape")])
+    data = name.encode(errors="surrogateescape")
+    plain = not data.translate(None, URL_SAFE)
+    escaped = name if plain else "".join([chr(b) if b in URL_SAFE else f"%{b:02X}" for b in data])
     return f"file:{escaped}" if name.startswith("//") else f"file:///{escaped.removeprefix('/')}"
 
 

@@ -26,12 +26,12 @@ def staleness(db: sqlite3.Connection, machine: Machine) -> Staleness:
         for agent, name, value in variables
         if machine.environ.get(name) != (None if value is None else os.fsdecode(value))
     }
-    for path, last, agent, log in db.execute("SELECT path, stamp, agent, log FROM watched_path").fetchall():
-        if stamp(path) != last:
-            if log:
-                found.logs.add(log)
-            else:
-                found.agents.add(agent)
+    watched = db.execute("SELECT path, stamp, coalesce(nullif(log, 0), agent) FROM watched_path")
+    for owner in {owner for path, last, owner in watched if stamp(path) != last}:
+        if isinstance(owner, int):
+            found.logs.add(owner)
+        else:
+            found.agents.add(owner)
     known = "SELECT 1 FROM log JOIN watched_path ON watched_path.log = log.id WHERE log.agent = ? AND log.path = ?"
     here = {machine.cwd, machine.project}
     for agent, place in db.execute("SELECT agent, place FROM watched_in_project").fetchall():

@@ -13,17 +13,18 @@ MOST_TURNS = 48  # each has to be opened
 MOST_BYTES = 200 << 20  # that are searched in all, since each lost line takes a pass over the file
 SHORTEST = 16  # characters in a statement
 REACH = 30  # lines that a rewrapped statement vouches for on each side
+MARGIN = 4  # lines
 BRACKETS = b"()\\"  # formatters add these round what they split
 
 
-def rewrapped(turns: Turns, text: Text, altered: list[Edit]) -> Iterator[tuple[Claim, range]]:
+def rewrapped(turns: Turns, text: Text, altered: list[Edit], unknown: set[int]) -> Iterator[tuple[Claim, range]]:
     """Each run of line numbers that reads as lines which one of these edits added, only broken at other places.
 
     The claim marks those added lines with the run's first number, and the unbroken ones round them with their own.
     A line that only gained or lost brackets is a run
     too, between its old neighbours.
     """
-    stream, whole, opened = _Stream(text), set(text.squeezed), set()
+    stream, whole, opened = _Stream(text, unknown), set(text.squeezed), set()
     for edit in altered:
         opened.add(edit.turn)
         if len(opened) > MOST_TURNS:
@@ -44,9 +45,12 @@ def rewrapped(turns: Turns, text: Text, altered: list[Edit]) -> Iterator[tuple[C
 class _Stream:
     """A text with its line breaks taken out, and where they were."""
 
-    def __init__(self, text: Text) -> None:
+    def __init__(self, text: Text, unknown: set[int]) -> None:
         lines = [line.translate(None, BRACKETS) for line in text.squeezed]
         self.searched = 0
+        near = {number + step for number in unknown for step in range(-MARGIN, MARGIN + 1)}
+        # A run holds a line that has no author, so most lost lines are ruled out by a look at these.
+        self.doubtful = b"".join([line for number, line in enumerate(lines, 1) if number in near])
         self.lines, self.data = lines, b"".join(lines)
         ends = list(enumerate(accumulate(map(len, lines)), 1))
         self.starts = {end - len(lines[number - 1]): number for number, end in ends if lines[number - 1]}
@@ -69,6 +73,9 @@ class _Stream:
                 return None
             opening += parts[least]
             least += 1
+        self.searched += len(self.doubtful)
+        if self.searched > MOST_BYTES or opening[:SHORTEST] not in self.doubtful:
+            return None
         start, self.searched = -1, self.searched + len(self.data)
         while self.searched < MOST_BYTES and (start := self.data.find(opening, start + 1)) >= 0:
             stop, end = start + len(opening), least

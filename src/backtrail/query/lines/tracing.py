@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
+from backtrail.model import MASK_OPEN
 from backtrail.query.lines.claims import KEPT, REPLACED, WROTE, Claim
 from backtrail.query.lines.edits import Edit
 from backtrail.query.lines.matching import ENOUGH, TELLING
@@ -13,6 +14,7 @@ from backtrail.query.turns import Turns
 from backtrail.store.line_keys import MASKED, numbers
 
 Confidence = Literal["exact", "reformatted", "moved"]
+CONTEXT = 2  # lines on each side
 
 
 class Origin(NamedTuple):
@@ -36,12 +38,15 @@ def comparable(lines: list[str], edits: Sequence[Edit]) -> Text:
         return text
     from backtrail.masking.mask import mask
 
-    masked = Text(mask("\n".join(lines)).split("\n"))
-    if len(masked.lines) != len(lines):
+    # A line with a secret is in no edit as it stands. Only such lines are masked, with enough round them to go by.
+    strange = set(text.known).difference(numbers(b"".join([edit.side for edit in edits])))
+    near = {at + step for at, key in enumerate(text.numbers) if key in strange for step in range(-CONTEXT, CONTEXT + 1)}
+    suspects = "\n".join([line if at in near or line.endswith("\\") else "" for at, line in enumerate(lines)])
+    if (masked := mask(suspects)) == suspects or masked.count("\n") + 1 != len(lines):
         return text
-    return Text(
-        [new if key in hidden else old for old, new, key in zip(lines, masked.lines, masked.numbers, strict=True)]
-    )
+    pairs = zip(lines, masked.split("\n"), strict=True)
+    stored = [new if MASK_OPEN in new and Text([new]).numbers[0] in hidden else old for old, new in pairs]
+    return text if stored == lines else Text(stored)
 
 
 def trace(
@@ -57,7 +62,7 @@ def trace(
     rewind.undo(edits)
     origins, passed = _origins(text, rewind.claims)
     if rewrap and rewind.altered and (unknown := set(asked) - origins.keys() - passed):
-        for claim, lines in rewrapped(turns, text, rewind.altered):
+        for claim, lines in rewrapped(turns, text, rewind.altered, unknown):
             for number in sorted(unknown & {*lines, *claim.marks}) if _belongs(text, claim, lines) else ():
                 unknown.remove(number)
                 own = lines[0] if number in lines else number
