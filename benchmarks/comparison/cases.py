@@ -13,16 +13,16 @@ COMMON_WORDS = "file name"
 TASK, COMMAND = "ruff", r"ruff check \."
 SILENCE = r"\A\s*\Z"
 
+# Each group counts once in the mean.
 HEADLINE = [
-    "why, hot file",
-    "why, cold file",
-    "find, rare phrase",
-    "search, two common words",
-    "how",
-    "hook prompt, speaks",
-    "hook pre-tool, speaks",
-    "hook post-tool on a read, speaks",
-    "find, after a new turn",
+    ["why, hot file"],
+    ["why, cold file"],
+    ["find, rare phrase"],
+    ["search, two common words"],
+    ["how"],
+    ["hook prompt, speaks"],
+    ["hook pre-tool on a command, silent", "hook pre-tool, speaks", "hook post-tool on a read, speaks"],
+    ["find, after a new turn"],
 ]
 
 

@@ -16,7 +16,7 @@ def summarise(run: Run) -> dict:
         bare = results.get(BARE, run.results[BARE][OURS]).ms
         rows[case] = {name: asdict(result) for name, result in results.items()}
         rows[case] |= {"speedup": ours and peer and peer / ours, "times_bare_python": ours and ours / bare}
-    warm = [case for case in rows if case.startswith("MCP") and case != "MCP start-up" and PEER in rows[case]]
+    warm = [[case] for case in rows if case.startswith("MCP") and case != "MCP start-up" and PEER in rows[case]]
     return {
         "log_mb": sum(log.stat().st_size for log in run.facts.logs) / 1e6,
         "sessions": run.facts.truth["sessions"],
@@ -27,12 +27,14 @@ def summarise(run: Run) -> dict:
     }
 
 
-def mean(rows: dict, cases: list[str]) -> dict | None:
+def mean(rows: dict, groups: list[list[str]]) -> dict | None:
+    cases = [case for group in groups for case in group]
     speedups = {case: speedup for case in cases if (speedup := rows.get(case, {}).get("speedup"))}
     if not speedups:
         return None
+    timed = ([speedups[case] for case in group if case in speedups] for group in groups)
     return {
-        "speedup": statistics.geometric_mean(speedups.values()),
+        "speedup": statistics.geometric_mean(statistics.geometric_mean(group) for group in timed if group),
         "least": min(speedups.values()),
         "cases": list(speedups),
         "missing": [case for case in cases if case not in speedups],
