@@ -7,7 +7,7 @@ import sys
 
 def script() -> None:
     """The installed command. It skips the interpreter's teardown, which takes longer than most queries."""
-    gc.set_threshold(50_000)  # most commands end before there is any garbage worth looking for, so imports come after
+    gc.set_threshold(500_000)  # most commands end before there is any garbage worth looking for, so imports come after
     from backtrail.cli.app import App
     from backtrail.cli.main import main
 

@@ -7,8 +7,6 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-import zstandard
-
 from backtrail.errors import BacktrailError, NotFoundError
 from backtrail.model import Speech, Step, Turn
 from backtrail.paths import as_url
@@ -46,7 +44,6 @@ class Turns:
         self.first_question = cache(self._first_question)
         self.prefix = cache(self._prefix)
         self._questions: dict[int, str] = {}
-        self._decompressor = zstandard.ZstdDecompressor()
 
     def cite(self, head: int) -> Citation:
         sql = """SELECT place.session, name, agent, number, place.at, path, line, kind, cwd, machine
@@ -63,7 +60,7 @@ class Turns:
     def question(self, turn: int) -> str:
         """Several times quicker than loading the turn."""
         if turn not in self._questions:
-            self._questions[turn] = bodies.question(self.db, turn, self._decompressor)
+            self._questions[turn] = bodies.question(self.db, turn)
         return self._questions[turn]
 
     def reference(self, head: int) -> str:

@@ -55,8 +55,11 @@ class Page:
 def show(lines: Iterable[Line], *, colour: bool = False) -> Iterator[str]:
     """Each line as it is to be printed. Whatever could steer a terminal is spelled out instead."""
     for line in lines:
+        if isinstance(line, str):
+            yield harmless(line).rstrip(" ")
+            continue
         shown = ""
-        for span in [line] if isinstance(line, str) else line:
+        for span in line:
             style, text = ("", span) if isinstance(span, str) else span
             shown += f"\x1b[{style}m{harmless(text)}\x1b[0m" if colour and style and text else harmless(text)
         yield shown.rstrip(" ")

@@ -26,9 +26,14 @@ def _compressor(_thread: int) -> zstandard.ZstdCompressor:
     return zstandard.ZstdCompressor(level=1, write_checksum=True)
 
 
+@lru_cache(maxsize=4)
+def _decompressor(_thread: int) -> zstandard.ZstdDecompressor:
+    return zstandard.ZstdDecompressor()
+
+
 def unpack(body: bytes) -> Turn:
     try:
-        question, rows, *rest = json.loads(zstandard.decompress(body))
+        question, rows, *rest = json.loads(_decompressor(get_ident()).decompress(body))
     except (zstandard.ZstdError, MemoryError, TypeError, ValueError) as error:  # a damaged frame can claim any size
         raise sqlite3.DatabaseError("a stored turn is damaged") from error
     steps: list[Step] = [
@@ -42,10 +47,10 @@ def load(db: sqlite3.Connection, turn: int) -> Turn:
     return unpack(_stored(db, turn))
 
 
-def question(db: sqlite3.Connection, turn: int, decompressor: zstandard.ZstdDecompressor) -> str:
+def question(db: sqlite3.Connection, turn: int) -> str:
     """A turn's question alone, which is several times quicker to read than the turn."""
     try:
-        text = decompressor.decompress(_stored(db, turn))
+        text = _decompressor(get_ident()).decompress(_stored(db, turn))
     except zstandard.ZstdError as error:
         raise sqlite3.DatabaseError("a stored turn is damaged") from error
     # The question is the first field, and the steps follow it.

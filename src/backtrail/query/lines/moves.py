@@ -102,8 +102,11 @@ class Moves:
         sql = f"""SELECT file, hunks FROM line_edit WHERE rowid IN (SELECT rowid FROM line_edit
                   WHERE file IN ({",".join(map(str, paths))}) ORDER BY at DESC LIMIT {MOST_CHANGES})"""
         held: dict[str, set[int]] = {}
+        sides: dict[int, list[bytes]] = {}
         for file, packed in db.execute(sql):
-            if common := sought.intersection(numbers(sides_in(packed))):
+            sides.setdefault(file, []).append(sides_in(packed))
+        for file, pieces in sides.items():
+            if common := sought.intersection(numbers(b"".join(pieces))):
                 held.setdefault(project.local(paths[file]) if project else paths[file], set()).update(common)
         idioms = {key for key, n in Counter(key for keys in held.values() for key in keys).items() if n >= COMMONPLACE}
         ranked = sorted((-len(keys - idioms), path) for path, keys in held.items())
