@@ -4,6 +4,7 @@ import json
 import sqlite3
 from _thread import get_ident
 from functools import lru_cache
+from itertools import starmap
 
 import zstandard
 
@@ -37,7 +38,7 @@ def unpack(body: bytes) -> Turn:
     except (zstandard.ZstdError, MemoryError, TypeError, ValueError) as error:  # a damaged frame can claim any size
         raise sqlite3.DatabaseError("a stored turn is damaged") from error
     steps: list[Step] = [
-        Tool(row[1], row[2], tuple(Touch(*touch) for touch in row[3]), *row[4:]) if row[0] == TOOL else Speech(*row[1:])
+        Tool(row[1], row[2], tuple(starmap(Touch, row[3])), *row[4:]) if row[0] == TOOL else Speech(*row[1:])
         for row in rows
     ]
     return Turn(question, steps, *rest)
