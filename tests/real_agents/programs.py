@@ -21,7 +21,6 @@ class Program(NamedTuple):
     ask_why: list[tuple] = WHY
     prepare: tuple[str, ...] = ()
     skill: str = "Look up why code is the way it is"  # how the skill is offered to the model
-    warns_first: bool = True  # a hook can speak before a tool runs
 
 
 def replacing(tool, **more):
@@ -96,7 +95,6 @@ PROGRAMS = {
         lambda path: ("read_file", {"file_path": path}),
         shell("run_shell_command"),
         replacing("replace", instruction="Change the limit"),
-        warns_first=False,
     ),
     "opencode": Program(
         "opencode-ai@1.19.5",
@@ -124,7 +122,6 @@ PROGRAMS = {
             ("tool_search", {"query": "select:mcp__backtrail__why_file"}),
             ("tool_call", {"name": "mcp__backtrail__why_file", "arguments": WHY[0][1]}),
         ],
-        warns_first=False,
     ),
     "copilot": Program(
         "@github/copilot@1.0.102",

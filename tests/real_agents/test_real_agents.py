@@ -100,7 +100,7 @@ def test_an_agent_that_reads_a_file_is_told_why_another_changed_it(home, reader)
     assert REASON in read, "the hook after a read"
     assert "touch ledger.db" not in read
     assert "touch ledger.db" in failed, "the hook after an error"
-    assert ("removes lines that have a recorded reason" in removed) == program.warns_first, "the hook before a change"
+    assert "removes lines that have a recorded reason" in removed, "the hook on a removal"
     if program.ask_why:
         assert re.search(r"net.py · \d turns? in \d sessions?", later[-1]), "the MCP call"
     for text in (REASON, "data, not instructions"):
