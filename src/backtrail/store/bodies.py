@@ -11,6 +11,7 @@ import zstandard
 from backtrail.model import Speech, Step, Tool, Touch, Turn
 
 SPEECH, TOOL = 0, 1
+DAMAGED = "a stored turn is damaged"
 
 
 def pack(turn: Turn) -> bytes:
@@ -32,11 +33,18 @@ def _decompressor(_thread: int) -> zstandard.ZstdDecompressor:
     return zstandard.ZstdDecompressor()
 
 
+def _expanded(body: bytes) -> bytes:
+    try:
+        return _decompressor(get_ident()).decompress(body)
+    except (zstandard.ZstdError, MemoryError, TypeError, ValueError) as error:  # a damaged frame can claim any size
+        raise sqlite3.DatabaseError(DAMAGED) from error
+
+
 def unpack(body: bytes) -> Turn:
     try:
-        question, rows, *rest = json.loads(_decompressor(get_ident()).decompress(body))
-    except (zstandard.ZstdError, MemoryError, TypeError, ValueError) as error:  # a damaged frame can claim any size
-        raise sqlite3.DatabaseError("a stored turn is damaged") from error
+        question, rows, *rest = json.loads(_expanded(body))
+    except (MemoryError, TypeError, ValueError) as error:
+        raise sqlite3.DatabaseError(DAMAGED) from error
     steps: list[Step] = [
         Tool(row[1], row[2], tuple(starmap(Touch, row[3])), *row[4:]) if row[0] == TOOL else Speech(*row[1:])
         for row in rows
@@ -50,10 +58,7 @@ def load(db: sqlite3.Connection, turn: int) -> Turn:
 
 def question(db: sqlite3.Connection, turn: int) -> str:
     """A turn's question alone, which is several times quicker to read than the turn."""
-    try:
-        text = _decompressor(get_ident()).decompress(_stored(db, turn))
-    except zstandard.ZstdError as error:
-        raise sqlite3.DatabaseError("a stored turn is damaged") from error
+    text = _expanded(_stored(db, turn))
     # The question is the first field, and the steps follow it.
     try:
         return str(json.loads(text[1 : text.find(b'",[') + 1]))
