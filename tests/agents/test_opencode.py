@@ -1,20 +1,11 @@
 import json
-from contextlib import closing
 
 import pytest
 
 from backtrail.formats.families import part_stores
-from support.message_store import PLACE, MessageStore, text, tool
+from support.message_store import text, tool
 
 EDIT = {"filePath": "basket.py", "oldString": "= 2", "newString": "= 7"}
-
-
-@pytest.fixture
-def store(home):
-    made = MessageStore(home.path / PLACE)
-    made.ask("first", "Keep baskets for a week")
-    with closing(made.db):
-        yield made
 
 
 def why(home):

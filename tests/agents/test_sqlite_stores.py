@@ -14,14 +14,6 @@ from backtrail.formats import sqlite
 from support.message_store import PLACE, MessageStore, text
 
 
-@pytest.fixture
-def store(home):
-    made = MessageStore(home.path / PLACE)
-    made.ask("first", "Keep baskets for a week")
-    with closing(made.db):
-        yield made
-
-
 def found(home, phrase):
     ran = home.spawn("find", "--json", phrase)
     assert ran.exit_code == 0, ran.stderr
