@@ -31,7 +31,7 @@ def authored_lines(
         return []
     from backtrail.query.lines.authors import trace_recent
 
-    origins = trace_recent(turns, target, lines, asked, NEWEST).origins
+    origins = trace_recent(turns, conversation.machine, target, lines, asked, NEWEST).origins
     edits = {number: origins[number].edit for number in asked if number in origins}
     moments = {(edit.turn, edit.at) for edit in edits.values()}
     heads = {(turn, at): conversation.view.head_if_news(turn, at) for turn, at in moments}

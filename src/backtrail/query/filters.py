@@ -69,10 +69,10 @@ class Filters(NamedTuple):
         """A name also stands for the current project, if it is so called, with its worktrees and clones."""
         from backtrail.query.identity.project import ProjectScope
 
-        machine, project = self.machine or Machine(), self.project or ""
-        folder = project if is_absolute(project) else machine.project
-        meant = folder == project or os.path.basename(folder).lower() == project.lower()
-        return ProjectScope(db, machine, folder, ask_git=self.machine is not None) if meant else None
+        if is_absolute(project := self.project or ""):
+            return ProjectScope(db, self.machine, project)
+        is_current = self.machine and os.path.basename(self.machine.project).lower() == project.lower()
+        return ProjectScope(db, self.machine) if is_current else None
 
 
 EVERYTHING = Filters()

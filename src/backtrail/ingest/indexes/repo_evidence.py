@@ -10,6 +10,7 @@ from backtrail.git.repository import remote_name
 from backtrail.ingest.indexes import Index
 from backtrail.model import TOOK_EFFECT, Tool, Turn
 from backtrail.paths import is_absolute, is_under, parent_of, resolve
+from backtrail.text.git_commands import GIT, WORD, find_commit
 
 SCHEMA = """
 CREATE TABLE clue (
@@ -24,8 +25,6 @@ CREATE TABLE clue (
 CREATE INDEX clue_kind ON clue (kind, folder) WHERE kind != 'worked';
 CREATE INDEX clue_made ON clue (at) WHERE kind = 'made'
 """
-WORD = r"""(?:"[^"\n]*"|'[^'\n]*'|[^\s;&|"']+)"""
-GIT = rf"\bgit(?: -[cC] {WORD}| --[\w-]+){{0,8}} "
 MOVES = rf"(?:(?:^|[;&(\n])[ \t]{{0,20}}(?:cd|pushd)|\bgit -C) ({WORD})"
 MADE = r"(?m)^\[[^\]\n]{1,200} ([0-9a-f]{7,64})\] (.*)"
 MESSAGE = r"""\s(?:-[a-z]{0,4}m|--message)[ =]?["'](?:\$\(cat <<.*\n)?([^"\n]+?)(?:["\n]|'(?:\s|$))"""
@@ -64,8 +63,8 @@ def _from_git(tool: Tool, cwd: str, at: int) -> Iterator[Evidence]:
     folder = places.pop() if len(places) == 1 else ""
     if verbs.keys() & {"commit", "cherry-pick", "revert"}:
         made = re.findall(MADE, tool.output)
-        if not made and "commit" in verbs and tool.outcome in TOOK_EFFECT:
-            made = [("", subject) for subject in re.findall(MESSAGE, tool.command[verbs["commit"].end() :])[:1]]
+        if not made and tool.outcome in TOOK_EFFECT and (commit := find_commit(tool.command)):
+            made = [("", subject) for subject in re.findall(MESSAGE, tool.command[commit.end() :])[:1]]
         yield from (Evidence("made", folder, name, subject.strip(), at) for name, subject in made)
     if folder and "log" in verbs:
         yield from (

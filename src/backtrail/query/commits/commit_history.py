@@ -15,6 +15,7 @@ from backtrail.query.reasons.requests import task_in
 from backtrail.query.reasons.sentences import excerpt
 from backtrail.query.reasons.terms import shared_terms
 from backtrail.query.turns import Citation, Turns, find_turn, split_reference
+from backtrail.text.git_commands import find_commit
 
 STRAY = 0.03  # of the largest turn's part
 RELATED = 0.25  # the share of a request's terms that earlier talk on the same matter has
@@ -105,7 +106,7 @@ def _first_raised(turns: Turns, request: Quotation, reasons: list[Quotation]) ->
     least = RELATED * shared_terms(topic, topic)
     for head in turns.earlier(head_of(turns, request), BRIEF.turns_back):
         turn = turns.load(head)
-        if turn.changes() or any("git commit" in tool.command for tool in turn.tools()):
+        if turn.changes() or any(find_commit(tool.command) for tool in turn.tools()):
             break
         if is_request(turn.question):
             if shared_terms(topic, f"{turn.question[:2000]} {turn.conclusion[:2000]}") < least:

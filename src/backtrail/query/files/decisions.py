@@ -27,6 +27,7 @@ from backtrail.query.reasons.requests import task_in
 from backtrail.query.reasons.sources import MOST_QUOTES, CommitMessage, Subject
 from backtrail.query.turns import Turns
 from backtrail.text.code_lines import is_comment, is_significant
+from backtrail.text.git_commands import GIT
 from backtrail.text.line_keys import line_keys
 
 MOST_DECISIONS = 5  # and one more for a folder
@@ -38,7 +39,7 @@ SETTLED = 3 * 86_400_000  # ms; until later work shows otherwise, uncommitted li
 REACH = BRIEF._replace(turns_back=12)  # for a file, which agents ask about before every edit
 
 _OPENS = r".\s*(?:[\w()]+ ){0,3}(?:def|class|func|fn|function|type|struct|interface|enum) "
-_DISCARDS = r"\bgit (?:reset --hard|revert|restore(?! --staged)|checkout (?:\S+ )?(?:--|\.)(?:\s|$))"
+_DISCARDS = rf"{GIT}(?:reset --hard|revert|restore(?! --staged)|checkout (?:\S+ )?(?:--|\.)(?:\s|$))"
 
 
 class Decision(NamedTuple):

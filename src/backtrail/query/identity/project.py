@@ -13,14 +13,14 @@ from backtrail.query.identity.checkouts import FORGETTINGS, Project, real_path
 __all__ = ["Project", "ProjectScope", "project_at", "real_path"]
 
 
-def project_at(db: sqlite3.Connection, machine: Machine, path: str, *, ask_git: bool = True) -> Project:
-    """The project that a path lies in. Git is asked only if the repository has changed since it was last asked."""
+def project_at(db: sqlite3.Connection, machine: Machine | None, path: str, *, ask_git: bool = True) -> Project:
+    """The project that a path lies in. Git is asked only with a machine, and if the repository has changed."""
     project = Project(db, repository := repository_at(path))
     if not repository:
         return project
     project.gather(project.first_commit, deleted_checkouts(db, project.git))
     project.foreign = foreign_sessions(db, project.git)
-    if ask_git:
+    if machine and ask_git:
         sql = """SELECT count(*), total(gone * latest),
                         (SELECT count(*) FROM checkout CROSS JOIN visit ON checkout = id WHERE gone),
                         (SELECT count(*) FROM clue WHERE kind = 'remote' AND kind != 'worked'),
@@ -40,9 +40,9 @@ class ProjectScope:
     """What lies in a project's folder, through any worktree, clone, link or spelling; by default the current one."""
 
     def __init__(
-        self, db: sqlite3.Connection, machine: Machine, folder: str | None = None, *, ask_git: bool = True
+        self, db: sqlite3.Connection, machine: Machine | None, folder: str | None = None, *, ask_git: bool = True
     ) -> None:
-        self.folder = folder or machine.project
+        self.folder = folder or (machine.project if machine else "")
         self.project = project_at(db, machine, self.folder, ask_git=ask_git)
         self._roots = {folded(resolve(self.folder)), folded(self.project.local(real_path(self.folder)))}
 

@@ -67,10 +67,12 @@ def trace_lines(
     return found
 
 
-def trace_recent(turns: Turns, target: Target, lines: list[str], asked: Sequence[int], newest: int) -> Trace:
+def trace_recent(
+    turns: Turns, machine: Machine, target: Target, lines: list[str], asked: Sequence[int], newest: int
+) -> Trace:
     """For hooks, which cannot wait for a long history: only the file's `newest` turns are looked at."""
     found = trace(turns, Text(lines), edits_of(turns.db, target, most=newest).hunks, asked, (), rewrap=False)
-    drop_committed_lines(Machine(), target, found, {n for n, by in found.origins.items() if by.edit.flags & WHOLE})
+    drop_committed_lines(machine, target, found, {n for n, by in found.origins.items() if by.edit.flags & WHOLE})
     return found
 
 

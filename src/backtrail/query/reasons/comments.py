@@ -4,13 +4,15 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from backtrail.text.git_commands import find_commit
+
 PROSE_FILES = (".md", ".mdx", ".txt", ".rst", ".adoc")
 
 _COMMENT = r"\s*(?://[/!]?|#+(?= |$)|/\*+|\*+/|\*(?= |$)|--(?= )|<!--|;;+|\{/\*)(.*?)(?:\*/\}?|-->)?\s*$"
 _TRAILING = r"\s(?://|#|--) (\w.*)"
 _HEREDOC = r"(?s)<<-? ?['\"]?(\w+)['\"]?[^\n]*\n(.*?)\n\s*\1\b"
 _MESSAGE = r"""\s(?:-[a-z]{0,3}m|--message|--body|--title|-b|-t)[ =]\$?(?:"((?:[^"\\]|\\.)*)"|'([^']*)')"""
-_WRITING = r"\bgit (?:-[cC] \S+ )*(commit)\b|\b(?:gh pr|glab mr) (?:create|edit)\b"
+_PULL_REQUEST = r"\b(?:gh pr|glab mr) (?:create|edit)\b"
 
 
 class Comment(NamedTuple):
@@ -47,11 +49,13 @@ def comments_in(diff: list[str], path: str) -> Iterator[Comment]:
 
 def message_in(command: str) -> tuple[str, str] | None:
     """The kind, "commit" or "pr", and the text."""
-    if not (writing := re.search(_WRITING, command)):
+    commit = find_commit(command)
+    calls = filter(None, [commit, re.search(_PULL_REQUEST, command)])
+    if not (writing := min(calls, key=re.Match.start, default=None)):
         return None
     rest = command[writing.end() :]
     quoted = [
         (double or single).replace("\\n", "\n").replace("\\", "") for double, single in re.findall(_MESSAGE, rest)
     ]
     parts = [part for part in quoted if "<<" not in part] + [text for _, text in re.findall(_HEREDOC, rest)[:1]]
-    return ("commit" if writing[1] else "pr", "\n\n".join(parts)) if parts else None
+    return ("commit" if writing is commit else "pr", "\n\n".join(parts)) if parts else None

@@ -2,13 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
 
-from backtrail.machine import Machine
 from backtrail.model import Speech, Tool, Turn
 from backtrail.query.reasons.candidates import DAMPING, Candidates
 from backtrail.query.reasons.correcting_prompts import COMPLAINS, complains
-from backtrail.query.reasons.requests import errors_pasted_in, task_in
+from backtrail.query.reasons.requests import task_in
 from backtrail.query.reasons.sentences import LONGEST_QUOTE, joined, sentences
 from backtrail.query.reasons.sources import DOUBTS_AHEAD, Source, Subject
 from backtrail.query.reasons.terms import Vector, overlap, terms
@@ -16,6 +14,7 @@ from backtrail.query.turns import Turns
 from backtrail.store import bodies
 from backtrail.text.error_lines import may_tell_of_error
 from backtrail.text.error_signatures import is_vague, key
+from backtrail.text.git_commands import find_commit
 from backtrail.text.reported_errors import reported_errors
 
 FOLLOW_UP = 2  # turns; so soon, and with nothing else changed, a complaint need not name the change
@@ -40,12 +39,11 @@ _RETRACTING_WORDS = (
 def afterwards(turns: Turns, subject: Subject, found: Candidates, asked: str, reasons: set[str]) -> Iterator[Source]:
     """In order of time. `asked` is the whole request, and `reasons` holds the terms of the best reasons."""
     topic = found.rarity.vector({*found.topics["near"], *reasons})
-    errors_in = cache(errors_pasted_in)
+    errors = reported_errors(asked).keys()
     follows = True  # nothing else has been changed since
     for ahead, head in enumerate(turns.later(subject.head, DOUBTS_AHEAD), 1):
         prompt, follows = turns.question(head), follows and ahead <= FOLLOW_UP
-        shorter, longer = sorted((asked, prompt), key=len)
-        again = any(error in errors_in(longer) for error in errors_in(shorter))
+        again = errors and not errors.isdisjoint(reported_errors(prompt))
         if again or (complains(prompt) and (_is_about(prompt, found, topic) or (follows and _fits(prompt, asked)))):
             yield Source("prompt", task_in(prompt), head)
             follows = True
@@ -85,7 +83,7 @@ def _pasted_elsewhere(turns: Turns, subject: Subject, asked: str) -> Iterator[So
     ).fetchall():
         if session in shown or not (ours and theirs) or marks.isdisjoint(reported_errors(turns.question(head))):
             continue
-        if ProjectScope(turns.db, Machine(), main_checkout(ours), ask_git=False).contains(theirs):
+        if ProjectScope(turns.db, None, main_checkout(ours)).contains(theirs):
             shown.add(session)
             yield Source("prompt", task_in(turns.question(head)), head)
 
@@ -120,4 +118,4 @@ def _is_about(text: str, found: Candidates, topic: Vector) -> bool:
 
 
 def _commits(turn: Turn) -> bool:
-    return any("git commit" in tool.command for tool in turn.tools())
+    return any(find_commit(tool.command) for tool in turn.tools())

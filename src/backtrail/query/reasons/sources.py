@@ -8,6 +8,7 @@ from backtrail.paths import name_of
 from backtrail.query.reasons.comments import comments_in, message_in
 from backtrail.query.reasons.replies import chosen_options, states_a_task
 from backtrail.query.turns import Turns
+from backtrail.text.git_commands import find_commit
 
 MOST_QUOTES = 3
 DOUBTS_AHEAD = 12  # turns in which later doubts are looked for
@@ -89,7 +90,7 @@ def _before(turns: Turns, subject: Subject, turn: Turn, position: int, most: int
         for step in [*reversed(turn.steps if back else turn.steps[:position]), None]:
             if isinstance(step, Tool):
                 changes += _changes_another(step, "" if back else subject.path)
-                commits += "git commit" in step.command
+                commits += bool(find_commit(step.command))
             if said := _said(step) if step else (opening, _without_hand_off(turn)):
                 yield Source(
                     *said,
@@ -114,7 +115,8 @@ def _after(turns: Turns, subject: Subject, turn: Turn, position: int) -> Iterato
     committed, conclusion, name = False, _closing(turn), name_of(subject.path)
     last_other = max((at for at, step in enumerate(turn.steps) if _changes_another(step, subject.path)), default=0)
     for ahead in range(TURNS_AHEAD + 1):
-        for at, step in list(enumerate(turn.steps))[0 if ahead else position + 1 :]:
+        for at in range(0 if ahead else position + 1, len(turn.steps)):
+            step = turn.steps[at]
             changes += _changes_another(step, subject.path)
             if isinstance(step, Tool) and step.outcome != "rejected" and (message := message_in(step.command)):
                 if not (committed and message[0] == "commit"):

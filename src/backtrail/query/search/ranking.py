@@ -13,6 +13,7 @@ from backtrail.query.search.substrings import containing
 from backtrail.query.search.terms import Term
 from backtrail.query.search.word_index import WordIndex, id_set
 from backtrail.store.tokenizer import ascii_words_of, words_of
+from backtrail.text.git_commands import find_commit
 
 PLACE_WEIGHTS = {"q": 1.0, "a": 0.8, "m": 0.4, "t": 0.3, "c": 0.2, "e": 0.4, "f": 1.0, "o": 1.0, "d": 1.0}
 PLACE_WEIGHTS |= {"p": 0.5, "r": 0.15, "s": 0.15}  # reports and summaries repeat what was said elsewhere
@@ -150,8 +151,8 @@ class Ranker:
         for place in self.places:
             for turn, text in self.index.texts(turns, place):
                 yield turn, text, PLACE_WEIGHTS[place]
-                if place == "c" and ("git commit" in text or "gh pr create" in text):
-                    messages = (line for line in text.split("\n") if "git commit" in line or "gh pr create" in line)
+                if place == "c" and ("commit" in text or "gh pr create" in text):
+                    messages = (line for line in text.split("\n") if find_commit(line) or "gh pr create" in line)
                     yield turn, "\n".join(messages), COMMIT_MESSAGE - PLACE_WEIGHTS[place]
 
     def _weight_of(self, literal: str) -> float:
