@@ -17,7 +17,8 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from backtrail.masking.mask import kinds_in, mask, mask_all
+from backtrail.masking.kinds import kinds_in
+from backtrail.masking.mask import mask, mask_all
 from support.secrets import samples, traces
 
 TURN = 100  # strings a call

@@ -8,7 +8,8 @@ import zstandard
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from backtrail.masking.mask import kinds_in, mask, mask_all
+from backtrail.masking.kinds import kinds_in
+from backtrail.masking.mask import mask, mask_all
 from support.chat import Chat
 from support.secrets import fill, samples, traces
 from support.store import contents, sql

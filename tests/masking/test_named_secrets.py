@@ -3,7 +3,8 @@ import random
 import string
 from itertools import product
 
-from backtrail.masking.mask import kinds_in, mask, mask_all
+from backtrail.masking.kinds import kinds_in
+from backtrail.masking.mask import mask, mask_all
 from support.secrets import Sample, fill, traces
 
 CHOSEN = """

@@ -5,7 +5,7 @@ from backtrail.ingest.logs import rescan, turn_builder
 from backtrail.ingest.maintenance import remasking
 from backtrail.masking import turns as turn_masking
 from backtrail.masking.mask import mask, mask_all
-from backtrail.masking.rules import FIRST_RELEASED
+from backtrail.masking.rule import FIRST_RELEASED
 from backtrail.readers import prompt_ids
 from support.chat import Chat
 from support.secrets import fill

@@ -17,7 +17,7 @@ class Sample(NamedTuple):
 
 
 def fill(template, kind="", seed=0):
-    """Draw the random parts of a template in the notation of masking/rules.py."""
+    """Draw the random parts of a template in the notation of masking/rule.py."""
     chance = random.Random(f"{seed}{template}")
     marked = re.sub(r"\{(\d+)([xA]?)\}", lambda n: "".join(chance.choices(ALPHABETS[n[2]], k=int(n[1]))), template)
     return Sample(kind, re.sub("[«»]", "", marked), re.findall("«(.*?)»", marked))

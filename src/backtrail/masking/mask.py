@@ -1,4 +1,4 @@
-"""The one door in for text: it is cleaned, and its secrets are masked, before anything stores it.
+"""Cleaning text and masking its secrets. All text passes through here before it is stored.
 
 One pass over a whole turn looks for the hint of any rule. Only the lines with a hint are read again, by those rules.
 """
@@ -12,13 +12,11 @@ from typing import Any
 
 import re2
 
-from backtrail.masking.kinds import kinds_in
 from backtrail.masking.names import is_plain_code
-from backtrail.masking.rules import ANY_HINT, FIRST_RELEASED, RULES, RULES_VERSION
+from backtrail.masking.rule import FIRST_RELEASED
+from backtrail.masking.rules import ANY_HINT, RULES, RULES_VERSION
 from backtrail.masking.secret_files import values_in
 from backtrail.model import MASK_OPEN
-
-__all__ = ["RULES_VERSION", "kinds_in", "mask", "mask_all", "mask_secret_file"]
 
 _ESCAPED = r"\\\\?(?:u001[bB]|x1[bB]|033)"
 _COLOUR = rf"(?:\x1b|{_ESCAPED})(?:\[[0-9;:?]*[A-Za-z]|\(B)"

@@ -9,7 +9,7 @@ from backtrail.events import Alias, Event, Prompt, Session
 from backtrail.formats.log import Log
 from backtrail.masking.mask import mask
 from backtrail.masking.repeats import without_candidates
-from backtrail.masking.rules import FIRST_RELEASED
+from backtrail.masking.rule import FIRST_RELEASED
 
 DISTINCTIVE = 40  # characters; shorter prompts, such as "go on", are often repeated
 

@@ -11,7 +11,7 @@ from backtrail.ingest.logs.ledger import Ledger
 from backtrail.ingest.logs.reading import Settings
 from backtrail.ingest.records import mark
 from backtrail.machine import Machine
-from backtrail.masking.mask import RULES_VERSION
+from backtrail.masking.rules import RULES_VERSION
 from backtrail.store.freshness import SETTINGS
 
 READING_REVISION = 5  # raise it when code that all readers share improves, and every log is read again

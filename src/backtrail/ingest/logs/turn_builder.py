@@ -36,7 +36,7 @@ from backtrail.ingest.logs.rewinds import Withdrawal
 from backtrail.ingest.records import SessionRecord, Sighting, mark, storable
 from backtrail.masking.mask import mask
 from backtrail.masking.repeats import without_candidates
-from backtrail.masking.rules import FIRST_RELEASED
+from backtrail.masking.rule import FIRST_RELEASED
 from backtrail.model import Speech, Step, Tool, Touch, Turn
 from backtrail.paths import resolve
 

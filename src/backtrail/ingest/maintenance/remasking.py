@@ -11,7 +11,8 @@ from backtrail.ingest import derived_tables
 from backtrail.ingest.maintenance.secure_delete import FREE_PAGES, schedule_scrub, scrub
 from backtrail.ingest.records import SessionRecord
 from backtrail.ingest.session_secrets import mask_session
-from backtrail.masking.mask import RULES_VERSION, mask
+from backtrail.masking.mask import mask
+from backtrail.masking.rules import RULES_VERSION
 from backtrail.masking.turns import without_secrets
 from backtrail.store import bodies, side_files
 from backtrail.store.damage import may_be_damage
