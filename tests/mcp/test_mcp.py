@@ -18,6 +18,7 @@ def test_the_tools_are_read_only_and_answer_from_fresh_history(home, options):
         assert [tool.name for tool in tools][:4] == ["why_check", "why_file", "find", "recall_turn"]
         assert all(tool.annotations.read_only_hint for tool in tools)
         assert "1 turn in 1 session" in await ask(client, "why_check", path="net.py")
+        assert "1 turn in 1 session" in await ask(client, "why_check", path="net.py:1")
         assert "+ tries = 3" in await ask(client, "why_file", path="net.py", limit=5.0, include_read=None)
         assert "feedc0de#0" in await ask(client, "find", phrase="RETRY ON", **{"in": "q"})
         assert "It retries." in await ask(client, "recall_turn", session="feed", turn=0)

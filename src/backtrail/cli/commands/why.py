@@ -46,7 +46,7 @@ def run(args: Args, app: App) -> int:
     elif args.target is None:
         raise BacktrailError("name a TARGET, or give --commit REV or --diff; see `backtrail why --help`")
     elif args.check:
-        return _check(split_span(app.machine, args.target)[0], args, app)
+        return _check(args.target, args, app)
     else:
         _target(args.target, args, app)
     return 0

@@ -6,6 +6,7 @@ import sqlite3
 from backtrail.machine import Machine
 from backtrail.paths import as_url
 from backtrail.query.identity.targets import MOST_CANDIDATES, Target, locate
+from backtrail.query.lines.spans import split_span
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,6 +42,7 @@ def check(
     db: sqlite3.Connection, machine: Machine, typed: str, *, everywhere: bool = False, ask_git: bool = True
 ) -> Check:
     """A yes never waits for git. Before a no, git is asked if the repository has changed, unless not `ask_git`."""
+    typed, _ = split_span(machine, typed)  # the answer is about the whole file
     found = _count(db, typed, locate(db, machine, typed, everywhere=everywhere, ask_git=False))
     if found.history or not ask_git:
         return found
