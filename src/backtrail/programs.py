@@ -4,6 +4,8 @@ import os
 import shlex
 from collections.abc import Mapping
 
+from backtrail.errors import BacktrailError
+
 
 def find_program(name: str, environ: Mapping[str, str]) -> str | None:
     """Its absolute path. On Windows, `shutil.which` would look first in the working folder: someone's project."""
@@ -16,10 +18,13 @@ def find_program(name: str, environ: Mapping[str, str]) -> str | None:
     return next((place for place in places if os.path.isfile(place) and os.access(place, os.X_OK)), None)
 
 
-def split_command(line: str) -> list[str]:
-    """The words of a command that a person gave in an option or a variable. Raises ValueError at an unclosed quote."""
+def split_command(line: str, given_in: str) -> list[str]:
+    """The words of a command that a person gave in the option or variable named `given_in`."""
     words = shlex.shlex(line, posix=True)
     words.whitespace_split, words.commenters = True, ""
     if os.name == "nt":
         words.escape = ""  # a backslash is part of a path
-    return list(words)
+    try:
+        return list(words)
+    except ValueError:
+        raise BacktrailError(f"{given_in} has an unclosed quote; give it as a shell would read it") from None

@@ -10,7 +10,7 @@ from backtrail.render.terminal import Line, show
 def page(lines: Iterable[Line], machine: Machine) -> bool:
     """Show lines in the person's pager; false if there is none."""
     environ = machine.environ
-    command = split_command(environ.get("PAGER", "less"))
+    command = split_command(environ.get("PAGER", "less"), "PAGER")
     if not command or environ.get("TERM") == "dumb" or not (pager := find_program(command[0], environ)):
         return False
     colour = command[0].removesuffix(".exe").endswith("less") and not environ.get("NO_COLOR")

@@ -52,6 +52,15 @@ def test_show_uses_a_pager_only_on_a_terminal(home, monkeypatch):
     assert "Add a cart" in (home.path / "paged").read_text()
 
 
+def test_a_pager_with_an_unclosed_quote_is_named(home, monkeypatch):
+    chat = Chat(home).ask("Add a cart").save()
+    monkeypatch.setenv("PAGER", "less '-R")
+    ours, theirs = pty.openpty()
+    ran = subprocess.run([BACKTRAIL, "show", chat.id], stdout=theirs, stderr=subprocess.PIPE, check=False, timeout=60)
+    os.close(ours), os.close(theirs)
+    assert b"PAGER has an unclosed quote" in ran.stderr
+
+
 def test_recap_sums_up_a_period_by_project(home):
     Chat(home, start="2026-01-01T09:00:00").ask("Something long ago").save()
     chat = (

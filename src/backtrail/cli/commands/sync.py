@@ -92,6 +92,7 @@ def _fetch(args: Args, app: App) -> None:
 
 
 def _exchange(args: Args, app: App) -> None:
+    from backtrail.programs import split_command
     from backtrail.render.archive.sync import exchanged_lines, exported_lines, imported_lines
     from backtrail.sync import folder, ssh
 
@@ -106,7 +107,9 @@ def _exchange(args: Args, app: App) -> None:
         if not folder.exports_in(machine.path(place)):
             app.notice(f"backtrail: {args.place} holds no export; `backtrail sync export` writes one")
     elif args.action == "ssh":
-        remote = ssh.Remote(place, args.remote_command or "backtrail", _words(args.ssh) or ["ssh"])
+        remote = ssh.Remote(
+            place, args.remote_command or "backtrail", split_command(args.ssh or "", "--ssh") or ["ssh"]
+        )
         request = ssh.Request(args.push or not args.pull, args.pull or not args.push, args.full)
         app.answer(ssh.exchange(db, machine, remote, request, project=args.project), exchanged_lines)
     else:
@@ -126,12 +129,3 @@ def _check(args: Args) -> None:
         raise BacktrailError(f"`sync fetch` takes no argument; to name a remote, write --remote {args.place}")
     elif args.action in NEEDED and not args.place:
         raise BacktrailError(f"`sync {args.action}` needs a {NEEDED[args.action]}")
-
-
-def _words(command: str | None) -> list[str]:
-    from backtrail.programs import split_command
-
-    try:
-        return split_command(command or "")
-    except ValueError:
-        raise BacktrailError("--ssh has an unclosed quote; give it as a shell would read it") from None
