@@ -1,4 +1,4 @@
-"""Lines of styled text, and the one door out to a terminal."""
+"""Lines of styled text, and escaping them for a terminal."""
 
 import os
 import time
@@ -91,7 +91,11 @@ def one_line(text: str) -> str:
 
 def clip(text: str, width: int) -> str:
     """Text on one line of at most `width` columns."""
-    text = one_line(text[: 8 * max(width, 1)])
+    return cut(one_line(text[: 8 * max(width, 1)]), width)
+
+
+def cut(text: str, width: int) -> str:
+    """A line of at most `width` columns. Unlike `clip`, this keeps its spacing."""
     return text if columns(text) <= width else _head(text, width - 1).rstrip() + "…"
 
 
@@ -101,10 +105,10 @@ def wrap(text: str, width: int, most: int) -> list[str]:
     lines: list[str] = []
     while len(lines) < most - 1 and columns(rest) > width:
         head = _head(rest, width)
-        cut = rest.rfind(" ", len(head) // 2, len(head) + 1)
-        cut = cut if cut > 0 else len(head)
-        lines.append(rest[:cut])
-        rest = rest[cut:].lstrip()
+        space = rest.rfind(" ", len(head) // 2, len(head) + 1)
+        end = space if space > 0 else len(head)
+        lines.append(rest[:end])
+        rest = rest[end:].lstrip()
     return [*lines, clip(rest, width)]
 
 
@@ -147,7 +151,7 @@ def tally(turns: int, sessions: int) -> str:
 
 def quoted(word: str) -> str:
     """A word as a shell needs it typed."""
-    if word and all(each.isalnum() or each in "_@%+=:,./-~#" for each in word):
+    if word and word[0] != "#" and all(each.isalnum() or each in "_@%+=:,./-~#" for each in word):
         return word
     return "'" + word.replace("'", "'\\''") + "'"
 

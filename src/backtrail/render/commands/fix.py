@@ -4,7 +4,7 @@ from backtrail.query.fixes.answer import Edit, Fix
 from backtrail.query.fixes.fix import Fixes
 from backtrail.render.citations import citation_line, path_from
 from backtrail.render.markdown import prose
-from backtrail.render.terminal import BOLD, DIM, GREEN, RED, YELLOW, Line, Page, count, labelled
+from backtrail.render.terminal import BOLD, DIM, GREEN, RED, YELLOW, Line, Page, count, cut, labelled
 
 SHOWN_EDITS = 2
 DIFF_LINES = 10
@@ -56,7 +56,7 @@ def remedy_lines(hit: Fix, page: Page) -> Iterator[Line]:
 
 def command_lines(command: str, *, destructive: bool) -> Iterator[Line]:
     """On one line however long, so that it can be copied."""
-    yield ["  ", (DIM, "$ "), (BOLD, _cut(command, 400))]
+    yield ["  ", (DIM, "$ "), (BOLD, cut(command, 400))]
     if destructive:
         yield [(RED, "    destructive: it throws something away, so check before running it")]
 
@@ -64,11 +64,6 @@ def command_lines(command: str, *, destructive: bool) -> Iterator[Line]:
 def _changed(edit: Edit) -> list[str]:
     lines = (line for line in edit.diff.split("\n") if line[:1] in ("+", "-") and line[1:].strip())
     return [line[0] + line[1:].expandtabs(4) for line in lines]
-
-
-def _cut(text: str, most: int) -> str:
-    """Unlike `clip`, this keeps every space."""
-    return text if len(text) <= most else text[: most - 1] + "…"
 
 
 def _diff_lines(edit: Edit, page: Page) -> Iterator[Line]:
@@ -81,6 +76,6 @@ def _diff_lines(edit: Edit, page: Page) -> Iterator[Line]:
         if room[line[0]] < 0:
             left_out += 1
             continue
-        yield ["    ", (GREEN if line[0] == "+" else RED, f"{line[0]} {_cut(line[1 + indent :], 2 * page.width)}")]
+        yield ["    ", (GREEN if line[0] == "+" else RED, f"{line[0]} {cut(line[1 + indent :], 2 * page.width)}")]
     if left_out:
         yield [(DIM, f"    … {count(left_out, 'more line')}")]

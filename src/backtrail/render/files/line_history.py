@@ -13,9 +13,9 @@ from backtrail.render.files.reasons import MARGIN, explanation_lines, quotation_
 from backtrail.render.notes import leading_notes
 from backtrail.render.terminal import (
     BOLD,
+    DIFF_STYLES,
     DIM,
     GREEN,
-    RED,
     YELLOW,
     Line,
     Page,
@@ -23,6 +23,7 @@ from backtrail.render.terminal import (
     clip,
     columns,
     count,
+    cut,
     harmless,
     quoted,
     tally,
@@ -33,7 +34,6 @@ if TYPE_CHECKING:
 
 MOST_HUNK_LINES = 3  # of each sign
 MOST_SPANS = 6
-STYLES = {"+": GREEN, "-": RED}
 
 
 def history_lines(found: WhyLines, page: Page) -> Iterator[Line]:
@@ -131,9 +131,7 @@ def _hunk_lines(change: Change, page: Page) -> Iterator[Line]:
     indent = min((len(line) - len(line[1:].lstrip(" ")) for line in shown), default=0)
     sign, room = "✗" if change.role == "tried" else "Δ", page.width - 4
     for line in shown:
-        text = harmless(f"{line[0]} {line[indent:]}")
-        cut = text if columns(text) <= room else text[: room - 1] + "…"
-        yield ["  ", (DIM, sign), " ", (STYLES[line[0]], cut)]
+        yield ["  ", (DIM, sign), " ", (DIFF_STYLES[line[0]], cut(harmless(f"{line[0]} {line[indent:]}"), room))]
     if len(focused) > len(shown):
         yield [(DIM, f"    and {count(len(focused) - len(shown), 'more line')}")]
 
