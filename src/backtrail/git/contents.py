@@ -1,21 +1,21 @@
 """Files as they were committed. Two git processes answer for any number of files."""
 
 import os
-import re
 from collections.abc import Iterator
 from typing import IO, cast
 
-from backtrail.git.command import Git, GitError
+from backtrail.git.cat_file import CatFile
+from backtrail.git.command import Git
 from backtrail.git.file_text import LARGEST, text_of
 from backtrail.paths import accented
 
-BATCH = 32  # questions sent at once. They must fit in a pipe, since git stops reading while its answers wait
+BATCH = 32  # blobs that are asked for at once
 
 
 class Contents:
     def __init__(self, git: Git) -> None:
         self.git = git
-        self._objects = git.start("cat-file", "--batch")
+        self._objects = CatFile(git, LARGEST)
         self._trees: dict[str, dict[bytes, bytes]] = {}
         self._walk: IO[bytes] | None = None
         self._walked: list[tuple[int, str]] = []
@@ -26,14 +26,20 @@ class Contents:
 
     def blobs(self, names: list[str]) -> Iterator[str | None]:
         for start in range(0, len(names), BATCH):
-            for _, kind, data in self._read(names[start : start + BATCH]):
-                yield text_of(data) if kind == "blob" else None
+            for data in self._objects.blobs(names[start : start + BATCH]):
+                yield None if data is None else text_of(data)
+
+    def text_at(self, commit: str, path: str) -> str:
+        """Empty if the commit has no such text file."""
+        return ((blob := self.blob_at(commit, path)) and self.blob(blob)) or ""
 
     def blob_at(self, commit: str, path: str) -> str | None:
         """The hash of a file in a commit. Asked for `COMMIT:PATH`, git would unpack the folders again each time."""
-        found = f"{commit}^{{tree}}"
+        found = commit
         for part in path.split("/"):
-            entries = self._tree(found)
+            if found not in self._trees:
+                self._trees[found] = {name: digest for _, name, digest in self._objects.tree(found)}
+            entries = self._trees[found]
             if not (entry := next(filter(None, (entries.get(os.fsencode(name)) for name in accented(part))), None)):
                 return None
             found = entry.hex()
@@ -50,30 +56,3 @@ class Contents:
             if int(stamp) < at // 1000:
                 return name
         return None
-
-    def _tree(self, name: str) -> dict[bytes, bytes]:
-        if name not in self._trees:
-            [(found, kind, data)] = self._read([name])
-            entry = rb"(?s)\d+ ([^\0]+)\0(.{%d})" % (len(found) // 2)  # a mode, a name, a hash in binary
-            self._trees[name] = dict(re.findall(entry, data)) if kind == "tree" else {}
-        return self._trees[name]
-
-    def _read(self, names: list[str]) -> list[tuple[str, str, bytes]]:
-        """Each object's hash, type and data. The type is empty if it is missing or too large."""
-        questions, answers = cast(IO[bytes], self._objects.stdin), cast(IO[bytes], self._objects.stdout)
-        try:
-            questions.write("".join(f"{name}\n" for name in names).encode())
-            questions.flush()
-        except OSError:
-            raise GitError("git cat-file ended early; `git fsck` checks the repository") from None
-        return [_next_object(answers) for _ in names]
-
-
-def _next_object(answers: IO[bytes]) -> tuple[str, str, bytes]:
-    match answers.readline().decode().split():
-        case [found, kind, size] if int(size) <= LARGEST:
-            return found, kind, answers.read(int(size) + 1)[:-1]
-        case [_, _, size]:
-            for left in range(int(size) + 1, 0, -LARGEST):
-                answers.read(min(left, LARGEST))
-    return "", "", b""

@@ -1,9 +1,9 @@
 """Refs, trees and blobs as they are stored, in a clone that may lack some of them."""
 
-import re
 from collections.abc import Iterable, Iterator
-from typing import IO, NamedTuple, cast
+from typing import NamedTuple
 
+from backtrail.git.cat_file import CatFile
 from backtrail.git.command import Git, GitError
 
 LARGEST_BLOB = 256 << 20
@@ -17,24 +17,18 @@ class Ref(NamedTuple):
 
 
 class Objects:
-    """One git process answers for any number of objects. Pass hashes, or names that hold no line break."""
-
     def __init__(self, git: Git) -> None:
-        self.git, self._walked = git, 0
-        process = git.start("cat-file", "--batch")
-        self._questions, self._answers = cast(IO[bytes], process.stdin), cast(IO[bytes], process.stdout)
+        self._objects, self._walked = CatFile(git, LARGEST_BLOB), 0
 
     def blob(self, name: str) -> bytes | None:
         """None if it is missing or too large."""
-        return self._read(name, b"blob")[1]
+        return self._objects.blobs([name])[0]
 
     def tree(self, name: str) -> dict[str, str]:
         """The hash of each entry of a tree or a commit. A folder's name ends in `/`, and links are left out."""
-        found, data = self._read(f"{name}^{{tree}}", b"tree")
-        entries = re.findall(rb"(?s)(\d+) ([^\0]+)\0(.{%d})" % (len(found) // 2), data or b"")
         return {
             entry.decode(errors="replace") + "/" * (mode == b"40000"): digest.hex()
-            for mode, entry, digest in entries
+            for mode, entry, digest in self._objects.tree(name)
             if mode[:2] in (b"40", b"10")
         }
 
@@ -48,20 +42,6 @@ class Objects:
                 yield entry, digest
             elif depth:
                 yield from ((entry + path, blob) for path, blob in self.files(digest, depth - 1))
-
-    def _read(self, name: str, wanted: bytes) -> tuple[bytes, bytes | None]:
-        try:
-            self._questions.write(f"{name}\n".encode())
-            self._questions.flush()
-        except OSError:
-            raise GitError("git cat-file ended early; `git fsck` checks the repository") from None
-        match self._answers.readline().split():
-            case [found, kind, size] if size.isdigit():
-                if kind == wanted and int(size) <= LARGEST_BLOB:
-                    return found, self._answers.read(int(size) + 1)[:-1]
-                for left in range(int(size) + 1, 0, -(1 << 20)):
-                    self._answers.read(min(left, 1 << 20))
-        return b"", None
 
 
 def refs(git: Git, *patterns: str) -> list[Ref]:

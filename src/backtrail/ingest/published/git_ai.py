@@ -117,8 +117,7 @@ def _read(git: Git, shares: list[Share]) -> Iterator[PublishedSession]:
     for link in (share.link for share in shares):
         untold = Turn("", [], link.at - 1, model=fullest.agent.model or "")
         for path, ranges in link.files.items():
-            blob = contents.blob_at(link.name, path)
-            if diff := _unlogged(lines_of((blob and contents.blob(blob)) or ""), ranges, written[name_of(path)]):
+            if diff := _unlogged(lines_of(contents.text_at(link.name, path)), ranges, written[name_of(path)]):
                 edit = Tool("git-ai note", "ok", (Touch("edit", path, diff),), at=link.at - 1)
                 (_editor(turns, path, link.at) if told else untold).steps.append(edit)
                 written[name_of(path)].update(diff.split("\n"))  # the note on a squash repeats them

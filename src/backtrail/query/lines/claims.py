@@ -42,7 +42,7 @@ class Claim(NamedTuple):
 def replaced_marks(turns: Turns, claim: Claim) -> list[int]:
     """For each line that the block removed: the negated number of the marked line that it became, or 0."""
     hunk = claim.edit.hunk(turns)
-    old, new = ([_words(hunk.lines[place]) for place in side] for side in claim.places(hunk))
+    old, new = ([words_in(hunk.lines[place]) for place in side] for side in claim.places(hunk))
     marked = [(words, mark) for words, mark in zip(new, claim.marks, strict=False) if mark]
     earlier = [0] * len(old)
     for words, mark in marked if len(marked) * len(old) <= MOST_PAIRS else ():
@@ -54,5 +54,5 @@ def replaced_marks(turns: Turns, claim: Claim) -> list[int]:
     return earlier
 
 
-def _words(line: str) -> set[str]:
+def words_in(line: str) -> set[str]:
     return set(re.findall(r"\w+", line))

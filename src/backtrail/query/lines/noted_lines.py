@@ -1,6 +1,5 @@
 """Lines that a published note gives to a session whose log does not hold their text, as after a formatter."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
@@ -8,7 +7,7 @@ from backtrail.git.command import Git
 from backtrail.git.contents import Contents
 from backtrail.query.commits.published_links import Link, links_to
 from backtrail.query.identity.checkouts import Project
-from backtrail.query.lines.claims import WROTE, Claim
+from backtrail.query.lines.claims import WROTE, Claim, words_in
 from backtrail.query.lines.recorded_hunks import Edit
 from backtrail.query.lines.tracing import Origin, Trace
 from backtrail.query.turns import Turns
@@ -42,12 +41,12 @@ class _AddedLines:
             hunk = edit.hunk(turns)
             for claim in (Claim(WROTE, edit, block, []) for block in edit.blocks):
                 for offset, place in enumerate(claim.places(hunk)[1]):
-                    for word in _words(hunk.lines[place]):
+                    for word in words_in(hunk.lines[place]):
                         self.by_word[word].append(len(self.places))
                     self.places.append((claim, offset))
 
     def most_like(self, line: str, number: int) -> Claim | None:
-        holders = (self.by_word.get(word, ()) for word in _words(line))
+        holders = (self.by_word.get(word, ()) for word in words_in(line))
         votes = Counter(place for places in holders if len(places) <= COMMON for place in places)
         if not votes:
             return None
@@ -65,10 +64,5 @@ def _noted_text(project: Project, commit: str, path: str, ranges: list[list[int]
     if not project.machine:
         return set()
     contents = project.contents = project.contents or Contents(Git(project.machine, project.root))
-    blob = contents.blob_at(commit, path)
-    lines = ((blob and contents.blob(blob)) or "").split("\n")
+    lines = contents.text_at(commit, path).split("\n")
     return {line.strip() for first, last in ranges for line in lines[max(first - 1, 0) : last]}
-
-
-def _words(line: str) -> set[str]:
-    return set(re.findall(r"\w+", line))
