@@ -71,16 +71,18 @@ def why_name(
 
     sites = sites_of(machine, query)
     if not sites:
-        from backtrail.query.definitions.removed import has_moved, last_committed_in, past_lives, why_removed
+        from backtrail.query.definitions.removed import has_moved, histories_by_file, last_committed_in, why_removed
         from backtrail.query.turns import Turns
 
         turns = Turns(db)
-        lives = past_lives(turns, query)
-        if not (lives or logs_only):
-            lives = {file: [] for file in query.files[:1] or last_committed_in(machine, query)}
-        if len(lives) > 1:
-            return _several(db, machine, query, [f"{file}:{query.name}" for file in lives])
-        gone = (why_removed(turns, machine, query, *life, limit=limit, filters=filters) for life in lives.items())
+        histories = histories_by_file(turns, query)
+        if not (histories or logs_only):
+            histories = {file: [] for file in query.files[:1] or last_committed_in(machine, query)}
+        if len(histories) > 1:
+            return _several(db, machine, query, [f"{file}:{query.name}" for file in histories])
+        gone = (
+            why_removed(turns, machine, query, *history, limit=limit, filters=filters) for history in histories.items()
+        )
         removed = next(gone, None)
         # One that left the named file may only have moved.
         sites = sites_of(machine, query._replace(files=[])) if removed and query.files else []

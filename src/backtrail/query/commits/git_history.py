@@ -38,7 +38,7 @@ def entries_for_lines(target: Target, blamed: dict[int, Blamed], numbers: Iterab
     for name, message in messages(target.project, began).items():
         sources = {f"{root}/{blamed[number].path}" for number in began[name]}
         moved_from = None if target.name in sources else min(sources)
-        entries.append(_entry(message)._replace(lines=spans_of(began[name]), moved_from=moved_from))
+        entries.append(entry_of(message)._replace(lines=spans_of(began[name]), moved_from=moved_from))
     return sorted(entries, key=lambda entry: entry.at)
 
 
@@ -54,7 +54,7 @@ def with_reasons(target: Target, lines: list[str], blamed: dict[int, Blamed], en
 def entries_for_file(target: Target, limit: int, filters: Filters) -> list[GitEntry]:
     """Its latest commits, oldest first."""
     found = reversed(messages(target.project, latest_of(target, limit)).values())
-    entries = (_entry(message)._replace(reasons=_reasons(target, message, [], [])) for message in found)
+    entries = (entry_of(message)._replace(reasons=_reasons(target, message, [], [])) for message in found)
     return [entry for entry in entries if passes(entry, filters)]
 
 
@@ -64,7 +64,7 @@ def passes(entry: GitEntry, filters: Filters) -> bool:
     return in_time and not (filters.agent or filters.project)
 
 
-def _entry(message: Message) -> GitEntry:
+def entry_of(message: Message) -> GitEntry:
     subject = excerpt(message.text.partition("\n")[0])
     return GitEntry(
         message.hash,

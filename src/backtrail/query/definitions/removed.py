@@ -11,14 +11,14 @@ from backtrail.machine import Machine
 from backtrail.masking.mask import mask
 from backtrail.paths import as_url, is_under
 from backtrail.query.commits.commit_of_edit import commits_of, message_of
-from backtrail.query.commits.git_history import GitEntry
+from backtrail.query.commits.git_answers import messages
+from backtrail.query.commits.git_history import GitEntry, entry_of
 from backtrail.query.definitions.lookup import NameQuery, Site, changed_sources, naming_first, source_lines
 from backtrail.query.files.file_actions import Act, acts_on
-from backtrail.query.files.hits import EVIDENCE, Hit, hit_of
+from backtrail.query.files.hits import EVIDENCE, Hit, first_and_latest, hit_of
 from backtrail.query.filters import Filters
 from backtrail.query.identity.targets import target_in
 from backtrail.query.reasons.explain import Quotation, explain, explain_commit
-from backtrail.query.reasons.sentences import excerpt
 from backtrail.query.reasons.sources import CommitMessage, Subject
 from backtrail.query.turns import Turns
 from backtrail.store.bodies import expand
@@ -70,19 +70,19 @@ class WhyRemoved(NamedTuple):
     commits: list[CommitChange]  # its writing or removal, where no turn shows that
 
 
-def past_lives(turns: Turns, query: NameQuery) -> dict[str, list[Event]]:
+def histories_by_file(turns: Turns, query: NameQuery) -> dict[str, list[Event]]:
     """The logged history of each definition with this name, by the file that last held it."""
     files = query.files or _files_with_word(turns, query)
-    lives = {file: events for file in files if (events := list(_events(turns, query, file)))}
-    for file in sorted(lives, key=lambda file: lives[file][-1].at):
-        last = lives[file][-1]
-        arrivals = (other for other, own in lives.items() if other != file and _continues(last, own))
+    histories = {file: events for file in files if (events := list(_events(turns, query, file)))}
+    for file in sorted(histories, key=lambda file: histories[file][-1].at):
+        last = histories[file][-1]
+        arrivals = (other for other, own in histories.items() if other != file and _continues(last, own))
         if moved_to := next(arrivals, None):
-            earlier = [each for each in lives.pop(file) if each.head != last.head or each.role != "removed"]
-            later = [each._replace(role="moved") if each.role == "wrote" else each for each in lives[moved_to]]
+            earlier = [each for each in histories.pop(file) if each.head != last.head or each.role != "removed"]
+            later = [each._replace(role="moved") if each.role == "wrote" else each for each in histories[moved_to]]
             known = {(each.at, each.head) for each in earlier}
-            lives[moved_to] = earlier + [each for each in later if (each.at, each.head) not in known]
-    return lives
+            histories[moved_to] = earlier + [each for each in later if (each.at, each.head) not in known]
+    return histories
 
 
 def last_committed_in(machine: Machine, query: NameQuery) -> list[str]:
@@ -108,7 +108,7 @@ def why_removed(
     sql = f"SELECT turn FROM place WHERE turn IN ({','.join(str(each.head) for each in events)}) AND {condition}"
     heads = {head for (head,) in turns.db.execute(sql, values)}
     kept = list({(each.head, each.role): each for each in events if each.head in heads}.values())
-    shown = kept if len(kept) <= limit else kept[: limit > 1] + kept[len(kept) - limit + (limit > 1) :]
+    shown = first_and_latest(kept, limit)
     hits = [TurnChange(_hit(turns, query, each), each.role) for each in shown]
     by_git = [each.hit for each in commits if each.role == "removed" or not hits]
     last = None if by_git or not hits else hits[-1].hit
@@ -217,24 +217,21 @@ def _hit(turns: Turns, query: NameQuery, event: Event) -> Hit:
 def _commits(machine: Machine, query: NameQuery, files: list[str], roles: set[str]) -> list[CommitChange]:
     """The first commit that wrote it and the last that removed it, as far as `roles` asks for them."""
     paths = list(filter(None, map(query.project.relative, files)))
-    found: dict[Role, tuple[Mention, str, list[str], list[int]]] = {}
+    found: dict[Role, tuple[str, str, list[str], list[int]]] = {}
     if not (paths and roles):
         return []
     with suppress(BacktrailError):
         for commit in commits_mentioning(Git(machine, query.project.root), query.word, paths):
             for path, role, diff, focus in _patched(commit, query):
                 if role in roles and (role == "removed" or role not in found):
-                    found[role] = commit, path, diff, focus
+                    found[role] = commit.hash, path, diff, focus
     changes = []
-    for role, (commit, path, diff, focus) in sorted(found.items(), key=lambda pair: pair[1][0].at):
-        message = CommitMessage(commit.hash, mask(commit.message))
-        reasons = naming_first(explain_commit(message, path, diff, focus[:1]), query)
-        subject = excerpt(message.text.partition("\n")[0])
-        entry = GitEntry(
-            commit.hash, commit.author, commit.at, subject, shallow=False, lines=[], moved_from=None, reasons=reasons
-        )
-        changes.append(CommitChange(entry, role, mask("\n".join(diff[at][1:] for at in focus))))
-    return changes
+    for role, (name, path, diff, focus) in found.items():
+        for message in messages(query.project, [name]).values():
+            reasons = naming_first(explain_commit(CommitMessage(name, message.text), path, diff, focus[:1]), query)
+            text = mask("\n".join(diff[at][1:] for at in focus))
+            changes.append(CommitChange(entry_of(message)._replace(reasons=reasons), role, text))
+    return sorted(changes, key=lambda change: change.hit.at)
 
 
 def _patched(commit: Mention, query: NameQuery) -> Iterator[tuple[str, Role, list[str], list[int]]]:

@@ -1,6 +1,6 @@
 """One turn's part in the history of a file."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from backtrail.model import Op, Outcome, Touch, Via
 from backtrail.query.files.canvas_anchors import anchor_of
@@ -27,6 +27,8 @@ EVIDENCE = {
     "request": "inferred",
     "afterwards": "inferred",
 }
+
+Entry = TypeVar("Entry")
 
 
 class Hit(NamedTuple):
@@ -113,6 +115,14 @@ def change_of(touches: list[Touch]) -> str | None:
 
 def locators_of(touches: list[Touch]) -> list[dict[str, list[int] | str]]:
     return [_located(text) for text in dict.fromkeys(each.locator for each in touches) if text]
+
+
+def first_and_latest(history: list[Entry], limit: int) -> list[Entry]:
+    """At most `limit` entries: the latest, after the first if there is room for two."""
+    if len(history) <= limit:
+        return history
+    first = history[:1] if limit > 1 else []
+    return first + history[len(history) - limit + len(first) :]
 
 
 def _sample_lines(touch: Touch, edits: list[Hunk]) -> tuple[str | None, str | None]:

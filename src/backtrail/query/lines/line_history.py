@@ -7,6 +7,7 @@ from typing import NamedTuple
 from backtrail.paths import as_url
 from backtrail.query.commits.git_history import GitEntry, entries_for_lines, passes, with_reasons
 from backtrail.query.files.hits import EVIDENCE as FILE_EVIDENCE
+from backtrail.query.files.hits import first_and_latest
 from backtrail.query.filters import EVERYTHING, Filters
 from backtrail.query.lines.authors import trace_lines
 from backtrail.query.lines.line_changes import LINE_EXCERPT, Change, changes_of, main_parts, parts_of
@@ -52,7 +53,7 @@ def why_these_lines(
     turns, asked = Turns(db), range(first, last + 1)
     found = trace_lines(turns, machine, target, lines, asked, follow=True)
     changed, tried = parts_of(turns, found, filters)
-    shown = changed if len(changed) <= limit else changed[: limit > 1] + changed[len(changed) - limit + (limit > 1) :]
+    shown = first_and_latest(changed, limit)
     main = main_parts([(found, part) for part in changed])[:MOST_QUOTES]
     explained = [part for part in changed if part in shown or part in main]
     blamed = found.blamed
