@@ -3,13 +3,13 @@
 import re
 
 from backtrail.hooks.authored_lines import AuthoredLine, authored_lines
-from backtrail.hooks.on_read import lines_on_disk, short_name
+from backtrail.hooks.on_read import short_name
 from backtrail.hooks.refused_edits import refusals, repeats_refusal
 from backtrail.hooks.seen_lines import missing_lines, remember_lines
 from backtrail.hooks.session_state import Conversation
 from backtrail.model import Touch
 from backtrail.query.identity.targets import Target
-from backtrail.query.lines.named_lines import lines_in
+from backtrail.query.lines.named_lines import lines_in, lines_on_disk
 from backtrail.query.lines.removals import Removal, removals_of
 from backtrail.query.turns import Turns
 from backtrail.render.hook_context import Remark

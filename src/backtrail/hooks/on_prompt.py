@@ -37,7 +37,8 @@ def on_prompt(prompt: str, conversation: Conversation, paths: list[str], identif
         subjects += [(target, name) for target in targets if len(targets) == 1]
     if not subjects:
         return []
-    from backtrail.hooks.on_read import interleaved, lines_on_disk, on_lines
+    from backtrail.hooks.on_read import interleaved, on_lines
+    from backtrail.query.lines.named_lines import lines_on_disk
 
     found = []
     for target, name in subjects:
@@ -68,7 +69,7 @@ def _edited(conversation: Conversation, turns: Turns, name: str) -> list[str]:
 
 
 def _defining(name: str, paths: list[str]) -> list[str]:
-    from backtrail.hooks.on_read import lines_on_disk
+    from backtrail.query.lines.named_lines import lines_on_disk
 
     return [path for path in paths[:MOST_OPENED] if _definition(path, lines_on_disk(path), name)]
 

@@ -3,14 +3,12 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from backtrail.errors import BacktrailError
 from backtrail.hooks.authored_lines import authored_lines
 from backtrail.hooks.refused_edits import only_imports, refusals, targets_text
 from backtrail.hooks.seen_lines import remember_lines
 from backtrail.hooks.session_state import Conversation
 from backtrail.paths import relative_to, resolve
 from backtrail.query.identity.targets import Target
-from backtrail.query.lines.named_lines import read_lines
 from backtrail.query.notes import notes_on
 from backtrail.query.turns import Turns
 from backtrail.render.hook_context import Remark
@@ -55,14 +53,6 @@ def on_lines(
         Remark(f"{name}:{why.lines}{why.standing}", turns.cite(why.first.head), why.quotes, topic, glossed=why.glossed)
         for why in best_reasons(turns, target, authors)
     ]
-
-
-def lines_on_disk(path: str) -> list[str]:
-    """None for a file that is missing, binary or huge."""
-    try:
-        return read_lines(path)
-    except (BacktrailError, OSError):
-        return []
 
 
 def short_name(conversation: Conversation, path: str) -> str:

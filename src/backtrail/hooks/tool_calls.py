@@ -36,7 +36,8 @@ def on_call(payload: Payload, conversation: Conversation, files: "dict[str, Targ
     conversation.settled.add(call_topic(payload))
     if not (changes or reads):
         return []
-    from backtrail.hooks.on_read import interleaved, lines_on_disk, on_lines
+    from backtrail.hooks.on_read import interleaved, on_lines
+    from backtrail.query.lines.named_lines import lines_on_disk
     from backtrail.query.turns import Turns
 
     turns, found = Turns(conversation.db), []

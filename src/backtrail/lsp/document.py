@@ -4,9 +4,8 @@ import math
 import os
 import time
 
-from backtrail.errors import BacktrailError
 from backtrail.query.lines.line_reasons import LineReasons, View
-from backtrail.query.lines.named_lines import read_lines
+from backtrail.query.lines.named_lines import lines_on_disk
 from backtrail.query.lines.reversals import Caution, returning_code
 
 FRESH = 10.0  # seconds for which answers are given without a look at the archive
@@ -45,8 +44,5 @@ class Document:
         """The baseline follows the saved file only while nothing is wrong, so that saving hides no warning."""
         found = returning_code(view.turns, view.target, self.baseline, self.lines)
         if not (found or self.caveat):
-            try:
-                self.baseline = read_lines(self.path)
-            except (BacktrailError, OSError):
-                self.baseline = []
+            self.baseline = lines_on_disk(self.path)
         return found

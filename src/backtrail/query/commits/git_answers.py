@@ -4,11 +4,10 @@ import zlib
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from backtrail.errors import BacktrailError
 from backtrail.git.cache import Question, cache_answers, cached_answer
 from backtrail.query.identity.project import Project
 from backtrail.query.identity.targets import Target
-from backtrail.query.lines.named_lines import read_lines
+from backtrail.query.lines.named_lines import lines_on_disk
 from backtrail.query.lines.spans import spans_of
 from backtrail.query.lines.traced_text import Text
 
@@ -49,7 +48,8 @@ def blamed_lines(target: Target, lines: list[str], first: int, last: int) -> dic
     def ask(git: "Git") -> str:
         from backtrail.git.blame import blame_runs
 
-        text = "" if _is_saved(target, lines) else "\n".join([*lines, ""]).encode(errors="replace").decode()
+        is_saved = lines_on_disk(target.name) == lines  # then git reads the file, in whatever encoding it has
+        text = "" if is_saved else "\n".join([*lines, ""]).encode(errors="replace").decode()
         return "\n".join(" ".join(map(str, run)) for run in blame_runs(git, path, [(first, last)], text=text))
 
     found: dict[int, Blamed] = {}
@@ -57,14 +57,6 @@ def blamed_lines(target: Target, lines: list[str], first: int, last: int) -> dic
         start, size, commit, then = run.split(" ", 3)
         found |= dict.fromkeys(range(int(start), int(start) + int(size)), Blamed(commit, then))
     return found
-
-
-def _is_saved(target: Target, lines: list[str]) -> bool:
-    """If so git reads the file itself, in whatever encoding it has."""
-    try:
-        return read_lines(target.name) == lines
-    except (BacktrailError, OSError):
-        return False
 
 
 def blamed_before(project: Project, path: str, commit: str, spots: list["Spot"]) -> list[Blamed | None]:

@@ -9,10 +9,9 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby, islice
 from typing import NamedTuple
 
-from backtrail.errors import BacktrailError
 from backtrail.query.files.file_actions import Act, acts_on
 from backtrail.query.identity.targets import Target
-from backtrail.query.lines.named_lines import read_lines
+from backtrail.query.lines.named_lines import lines_on_disk
 from backtrail.query.lines.recorded_hunks import Edit, added_in, edits_in
 from backtrail.query.turns import Turns
 from backtrail.text.line_keys import BRACKETS, FRAGMENT, REFUSED, WHOLE, WIDTH, file_key, line_keys, numbers
@@ -41,7 +40,7 @@ class Survival:
         self._seen, self._held = set(BRACKETS), defaultdict[str, Keys](set)
         self._turns, self._target = turns, target
         self._rows = rows = _rows(turns, target)
-        on_disk = {file: _lines_on_disk(file) for file in {row.file for row in rows}}
+        on_disk = {file: lines_on_disk(file) for file in {row.file for row in rows}}
         for head, own in groupby(rows, lambda row: row.head):
             self._apply(
                 head, [row for row in own if row.edits or (not on_disk[row.file] and _deletes(turns, row, target))]
@@ -140,13 +139,6 @@ def _rows(turns: Turns, target: Target) -> list[Row]:
 
 def _deletes(turns: Turns, row: Row, target: Target) -> bool:
     return any(touch.op == "delete" and touch.path in target.paths for touch in turns.load(row.turn).changes())
-
-
-def _lines_on_disk(path: str) -> list[str]:
-    try:
-        return read_lines(path)
-    except (BacktrailError, OSError):
-        return []
 
 
 def _by_turn(pairs: Iterable[tuple[int, int]]) -> dict[int, Keys]:

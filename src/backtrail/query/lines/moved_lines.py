@@ -5,20 +5,18 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from posixpath import splitext
 
-from backtrail.errors import BacktrailError
 from backtrail.machine import Machine
 from backtrail.paths import parent_of
 from backtrail.query.identity.project import Project
 from backtrail.query.identity.targets import Target, target_in
 from backtrail.query.lines.git_baseline import committed_keys
 from backtrail.query.lines.matching import A_PASSAGE, ENOUGH
-from backtrail.query.lines.named_lines import read_lines
+from backtrail.query.lines.named_lines import lines_on_disk
 from backtrail.query.lines.recorded_hunks import Edit, Edits, edits_of, sides_in
 from backtrail.query.lines.spans import spans_of
-from backtrail.query.lines.traced_text import Text
 from backtrail.query.lines.tracing import Origin, Trace, trace
 from backtrail.query.turns import Turns
-from backtrail.text.line_keys import file_key, numbers
+from backtrail.text.line_keys import file_key, line_keys, numbers
 
 MOST_FILES = 6  # that are traced for one answer, for each kind of move
 MOST_CHANGES = 2500  # of the project's files, newest first, in which lines with no author are sought
@@ -70,7 +68,7 @@ class Moves:
         sql = f"SELECT turn FROM touch WHERE changed AND {self.target.sql()}"
         for source, held in self._holders(sought) if len(sought) > 1 else ():
             other = self._other(source)
-            if len(gone := held - _present(other.name)) < 2:
+            if len(gone := held - set(line_keys(lines_on_disk(other.name)))) < 2:
                 continue
             older = edits_of(self.turns.db, other).hunks
             # A turn that also changed this file may have put them here by a script.
@@ -174,10 +172,3 @@ def _is_unit(lines: list[str], run: range) -> bool:
     first, *rest = [*depths(lines[run.start - 1 : run.stop - 1])] or [0]
     following = next(depths(islice(lines, run.stop - 1, None)), 0)
     return following <= first and (not first or all(depth > first for depth in rest))
-
-
-def _present(path: str) -> set[int]:
-    try:
-        return set(Text(read_lines(path)).numbers)
-    except (BacktrailError, OSError):
-        return set()

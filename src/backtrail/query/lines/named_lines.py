@@ -82,5 +82,13 @@ def read_lines(path: str) -> list[str]:
     return lines_in(text)
 
 
+def lines_on_disk(path: str) -> list[str]:
+    """No lines for a file that is missing, binary or huge."""
+    try:
+        return read_lines(path)
+    except (BacktrailError, OSError):
+        return []
+
+
 def lines_in(text: str) -> list[str]:
     return lines_of(text.removeprefix("\ufeff"))
