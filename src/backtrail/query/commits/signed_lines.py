@@ -3,8 +3,8 @@
 import re
 from operator import invert
 
-from backtrail.query.lines.recorded_hunks import Edit
-from backtrail.text.line_keys import REFUSED, WIDTH, keys_of, line_keys, numbers, squeezed
+from backtrail.query.lines.recorded_hunks import Edit, added_keys, removed_keys
+from backtrail.text.line_keys import REFUSED, keys_of, line_keys, numbers, squeezed
 
 SignedLines = dict[int, int]  # each line's length, by its key if it was added, and by `~key` if it was removed
 
@@ -26,7 +26,6 @@ def signed_lines(patch: list[str]) -> SignedLines:
 
 def signed_keys(edits: list[Edit]) -> set[int]:
     """The keys of `signed_lines`, for recorded hunks."""
-    blocks = [(edit.side, block) for edit in edits if not edit.flags & REFUSED for block in edit.blocks]
-    added = set(numbers(b"".join([side[block.start * WIDTH : block.end * WIDTH] for side, block in blocks])))
-    removed = set(numbers(b"".join([block.removed for _, block in blocks])))
+    made = [edit for edit in edits if not edit.flags & REFUSED]
+    added, removed = added_keys(made), removed_keys(made)
     return (added - removed - _WORDLESS).union(map(invert, removed - added - _WORDLESS))

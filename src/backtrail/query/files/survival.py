@@ -12,9 +12,9 @@ from typing import NamedTuple
 from backtrail.query.files.file_actions import Act, acts_on
 from backtrail.query.identity.targets import Target
 from backtrail.query.lines.named_lines import lines_on_disk
-from backtrail.query.lines.recorded_hunks import Edit, added_in, edits_in
+from backtrail.query.lines.recorded_hunks import Edit, added_in, added_keys, edits_in, removed_keys
 from backtrail.query.turns import Turns
-from backtrail.text.line_keys import BRACKETS, FRAGMENT, REFUSED, WHOLE, WIDTH, file_key, line_keys, numbers
+from backtrail.text.line_keys import BRACKETS, FRAGMENT, REFUSED, WHOLE, file_key, line_keys, numbers
 
 MOST_FRAGMENTS = 8
 SUPPORTING = 0.25  # what a line of a test or a document in a folder counts for, beside one of its code
@@ -80,7 +80,7 @@ class Survival:
         """An edit may give only part of a line, whose key no whole line has. The latest are looked for by text."""
         found: Keys = set()
         edits = ((row.file, edit) for row in reversed(self._rows) for edit in row.edits if edit.flags & FRAGMENT)
-        unsure = (pair for pair in edits if _added([pair[1]]) - self.present - self.removers.keys())
+        unsure = (pair for pair in edits if added_keys([pair[1]]) - self.present - self.removers.keys())
         for file, edit in islice(unsure, MOST_FRAGMENTS):
             added, text = edit.hunk(self._turns).added, "\n".join(on_disk[file])
             found.update(line_keys([line for line in added[:1] + added[-1:] if line.strip() in text]))
@@ -111,13 +111,7 @@ def _steps(row: Row) -> Iterator[tuple[Keys, Keys, bool]]:
     if not row.edits:
         yield set(), set(), True
     for edit in row.edits:
-        lost = set(numbers(b"".join([block.removed for block in edit.blocks])))
-        yield lost, _added([edit]), bool(edit.flags & WHOLE)
-
-
-def _added(edits: Iterable[Edit]) -> Keys:
-    runs = (edit.side[block.start * WIDTH : block.end * WIDTH] for edit in edits for block in edit.blocks)
-    return set(numbers(b"".join(runs)))
+        yield removed_keys([edit]), added_keys([edit]), bool(edit.flags & WHOLE)
 
 
 def _rows(turns: Turns, target: Target) -> list[Row]:

@@ -12,7 +12,7 @@ from backtrail.query.identity.targets import Target, target_in
 from backtrail.query.lines.git_baseline import committed_keys
 from backtrail.query.lines.matching import A_PASSAGE, ENOUGH
 from backtrail.query.lines.named_lines import lines_on_disk
-from backtrail.query.lines.recorded_hunks import Edit, Edits, edits_of, sides_in
+from backtrail.query.lines.recorded_hunks import Edit, Edits, edits_of, removed_keys, sides_in
 from backtrail.query.lines.spans import spans_of
 from backtrail.query.lines.tracing import Origin, Trace, trace
 from backtrail.query.turns import Turns
@@ -53,7 +53,7 @@ class Moves:
         for lines, at, source, turn in sorted(wanted, key=lambda each: (-len(each[0]), each))[:MOST_FILES]:
             other = self._other(source)
             history = edits_of(self.turns.db, other).hunks
-            taken = _removed(edit for edit in history if edit.turn == turn)  # none are logged for `cp` or `rm`
+            taken = removed_keys(edit for edit in history if edit.turn == turn)  # none are logged for `cp` or `rm`
             there = self._trace([edit for edit in history if edit.at <= at and edit.turn != turn], lines)
             for run in _runs(sorted(there.origins)):
                 left = [number for number in run if not taken or self.text.numbers[number - 1] in taken]
@@ -73,7 +73,7 @@ class Moves:
             older = edits_of(self.turns.db, other).hunks
             # A turn that also changed this file may have put them here by a script.
             here = {turn for (turn,) in self.turns.db.execute(sql)}
-            gone -= _removed(edit for edit in older if edit.turn not in here)
+            gone -= removed_keys(edit for edit in older if edit.turn not in here)
             if len(gone) < 2:
                 continue
             there = self._trace(older, [number for number in unknown if number not in self.found.origins])
@@ -153,10 +153,6 @@ class _RecentEdits:
         for path, key in pairs:
             held.setdefault(path, set()).add(key)
         return held
-
-
-def _removed(edits: Iterable[Edit]) -> set[int]:
-    return set(numbers(b"".join(block.removed for edit in edits for block in edit.blocks)))
 
 
 def _runs(lines: list[int]) -> list[range]:

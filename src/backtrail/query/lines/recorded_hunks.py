@@ -2,6 +2,7 @@
 
 import marshal
 import sqlite3
+from collections.abc import Iterable
 from itertools import islice
 from typing import Any, NamedTuple, cast
 
@@ -9,7 +10,7 @@ from backtrail.model import Tool
 from backtrail.query.identity.targets import Target
 from backtrail.query.turns import Turns
 from backtrail.text.hunks import Hunk, hunks
-from backtrail.text.line_keys import WIDTH, file_key
+from backtrail.text.line_keys import WIDTH, file_key, numbers
 
 NEVER = 1 << 62
 
@@ -70,6 +71,15 @@ def edits_of(db: sqlite3.Connection, target: Target, *, before: int = NEVER, mos
             found.sources[turn] = at, sources.split("\0")
     found.hunks.sort(reverse=True)
     return found
+
+
+def added_keys(edits: Iterable[Edit]) -> set[int]:
+    runs = [edit.side[block.start * WIDTH : block.end * WIDTH] for edit in edits for block in edit.blocks]
+    return set(numbers(b"".join(runs)))
+
+
+def removed_keys(edits: Iterable[Edit]) -> set[int]:
+    return set(numbers(b"".join([block.removed for edit in edits for block in edit.blocks])))
 
 
 def sides_in(packed: bytes) -> bytes:

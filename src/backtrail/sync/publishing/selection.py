@@ -14,13 +14,13 @@ from backtrail.query.commits.signed_lines import signed_keys
 from backtrail.query.files.file_actions import Act, acts_on
 from backtrail.query.lines.authors import heads_by_turn, trace_lines
 from backtrail.query.lines.claims import TRIED
-from backtrail.query.lines.recorded_hunks import Edit, edits_of
+from backtrail.query.lines.recorded_hunks import Edit, edits_of, removed_keys
 from backtrail.query.lines.removals import removals_of
 from backtrail.query.lines.reversals import Cut, cause_of, cuts_by
 from backtrail.query.lines.tracing import masked_text
 from backtrail.query.reasons.explain import Quotation
 from backtrail.query.turns import Turns
-from backtrail.text.line_keys import BRACKETS, REFUSED, line_keys, numbers, squeezed
+from backtrail.text.line_keys import BRACKETS, REFUSED, line_keys, squeezed
 
 
 class Cause(NamedTuple):
@@ -91,7 +91,7 @@ class Selection:
             self.refusals += [(head, act) for act in acts_on(turns.whole(head), paths) if act.tool.objection]
         made, working = [edit for edit in tried if not edit.flags & REFUSED], {edit.turn for edit in chosen}
         # Without the hunk that took a line out, the one that put it back elsewhere would seem to be its author.
-        chosen.update(edit for edit in made if edit.turn in working and _removed(edit) & change.lines.keys())
+        chosen.update(edit for edit in made if edit.turn in working and removed_keys([edit]) & change.lines.keys())
         chosen.update(self._reversed(change, made, since, deadline))
         self._chosen[change] = list(chosen)
         for edit in chosen:
@@ -116,17 +116,13 @@ class Selection:
         """The hunks that took code out for a stated cause, and those that had written it."""
         recent = [edit for edit in made if edit.at >= since]
         target, own = self.changeset.target(change.file.path), {edit.turn for edit in recent}
-        gone = {key for edit in recent for key in _removed(edit)} - set(line_keys(self.changeset.new_lines(change)))
+        gone = removed_keys(recent) - set(line_keys(self.changeset.new_lines(change)))
         for removal in removals_of(self.turns.db, target, gone - BRACKETS, before=deadline):
             cuts = list(cuts_by(self.turns, removal, target.paths)) if removal.turn in own else []
             main = max(cuts, key=lambda cut: sum(map(len, cut.lines.values())), default=None)
             if main and (causes := cause_of(self.turns, removal.head, main)):
                 self.causes.append(Cause(removal.head, main, causes))
                 lost = gone & {key for cut in cuts for key in cut.lines}
-                yield from (edit for edit in recent if edit.turn == removal.turn and lost & _removed(edit))
+                yield from (edit for edit in recent if edit.turn == removal.turn and lost & removed_keys([edit]))
                 drafted = lost.difference(line_keys(self.changeset.old_lines(change)))
                 yield from (edit for edit in made if edit.at < removal.at and drafted & signed_keys([edit]))
-
-
-def _removed(edit: Edit) -> set[int]:
-    return set(numbers(b"".join(block.removed for block in edit.blocks)))
