@@ -59,9 +59,8 @@ def grouped() -> dict[str, dict[str, ModuleType]]:
 def overview() -> str:
     lines = ["usage: backtrail COMMAND [options]", "", ABOUT]
     for heading, commands in grouped().items():
-        if commands:
-            lines += ["", heading, *(f"  {name:<11} {summary(command)}" for name, command in commands.items())]
-            lines += [f"    $ backtrail {command.EXAMPLES[0]}" for command in list(commands.values())[:2]]
+        lines += ["", heading, *(f"  {name:<11} {summary(command)}" for name, command in commands.items())]
+        lines += [f"    $ backtrail {command.EXAMPLES[0]}" for command in list(commands.values())[:2]]
     return "\n".join([*lines, "", FOOT])
 
 
@@ -92,10 +91,9 @@ def unexpected_words(argv: list[str], extra: list[str], options: list[Option]) -
 
 
 def _suggestion(argv: list[str]) -> str:
-    names = command_names()
-    if close := difflib.get_close_matches(argv[0], names, 1, 0.65):
+    if close := difflib.get_close_matches(argv[0], command_names(), 1, 0.65):
         return f"did you mean `backtrail {close[0]}`?"
     verb = "why" if len(argv) == 1 and ("/" in argv[0] or "." in argv[0]) else "search"
-    if verb in names and not argv[0].startswith("-"):
+    if not argv[0].startswith("-"):
         return f"try `backtrail {verb} {shlex.join(argv)}`, or `backtrail --help`"
     return "`backtrail --help` lists them"

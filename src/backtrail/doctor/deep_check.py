@@ -1,4 +1,4 @@
-"""Proving the archive against the logs, and the derived tables against the archive. Nothing is changed."""
+"""Comparing the archive with the logs, and the derived tables with the archive. Nothing is changed."""
 
 import sqlite3
 import tempfile

@@ -16,5 +16,5 @@ class Report(NamedTuple):
 
 
 def examine(db: sqlite3.Connection, machine: Machine, *, deep: bool = False, wiring: bool = False) -> Report:
-    proof, checks = deep_check(db, machine) if deep else None, check_config(machine) if wiring else None
-    return Report(stores(db, machine), list(read_exclusions(machine)), proof, checks)
+    compared, checks = deep_check(db, machine) if deep else None, check_config(machine) if wiring else None
+    return Report(stores(db, machine), list(read_exclusions(machine)), compared, checks)

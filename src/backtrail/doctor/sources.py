@@ -68,7 +68,7 @@ def stores(db: sqlite3.Connection, machine: Machine) -> list[Store]:
         try:
             found.append(_store(db, agents.load(module), LogFinder(machine, projects), mixed, enabled=name in enabled))
         except Exception as error:  # noqa: BLE001 - another package's reader can fail in any way
-            broken = _trouble("broken-reader", None, None, f"{type(error).__name__}: {error}")
+            broken = _problem("broken-reader", None, None, f"{type(error).__name__}: {error}")
             found.append(
                 Store(
                     id=name,
@@ -94,7 +94,7 @@ def _add_missed_logs(db: sqlite3.Connection, machine: Machine, found: list[Store
     for store in (each for each in found if each.enabled and each.readable and (each.sessions or not each.found)):
         taken = {folder for name, own in folders.items() if name != store.id for folder in own}
         if path := unread_file(db, machine, store.id, store.roots, taken):
-            store.problems.append(_trouble("no-logs", path, None, "changed this week, but no recent log was found"))
+            store.problems.append(_problem("no-logs", path, None, "changed this week, but no recent log was found"))
 
 
 def _store(db: sqlite3.Connection, agent: Agent, finder: LogFinder, mixed: MixedFolders, *, enabled: bool) -> Store:
@@ -104,29 +104,29 @@ def _store(db: sqlite3.Connection, agent: Agent, finder: LogFinder, mixed: Mixed
                 WHERE agent = ? AND kind != 'memory' AND head = turn"""
     sessions, turns = db.execute(totals, (agent.id,)).fetchone()
     if agent.sealed:
-        problems = [_trouble("sealed", next(iter(files)), None, agent.sealed, len(files))] if files else []
+        problems = [_problem("sealed", next(iter(files)), None, agent.sealed, len(files))] if files else []
     else:
-        problems = [_trouble("unreadable", folder, None, why) for folder, why in finder.unreadable.items()]
-        problems += _troubles(db, agent, files)
+        problems = [_problem("unreadable", folder, None, why) for folder, why in finder.unreadable.items()]
+        problems += _noted_problems(db, agent, files)
     where = (roots, root_variable(agent), bool(files), len(files))
     notes = list(claude_notes(finder)) if files and agent.id == "claude" else []
     return Store(agent.id, agent.name, not agent.sealed, enabled, *where, sessions, turns, problems, notes)
 
 
-def _troubles(db: sqlite3.Connection, agent: Agent, files: dict[str, int]) -> list[SourceProblem]:
+def _noted_problems(db: sqlite3.Connection, agent: Agent, files: dict[str, int]) -> list[SourceProblem]:
     noted = """SELECT problem.kind, path, nullif(min(line), 0), detail, sum(count)
                FROM problem JOIN log ON log.id = problem.log WHERE agent = ?
                GROUP BY path, problem.kind, detail, iif(problem.kind = 'bad-record', line, 0)
                HAVING problem.kind != 'no-result' OR sum(count) >= ? ORDER BY path, 3"""
     rows = db.execute(noted, (agent.id, MANY_UNANSWERED))
-    found = [_trouble(kind, os.fsdecode(path), *rest) for kind, path, *rest in rows]
-    explained = {trouble.path for trouble in found if trouble.kind not in ("bad-record", "unknown-kind")}
+    found = [_problem(kind, os.fsdecode(path), *rest) for kind, path, *rest in rows]
+    explained = {problem.path for problem in found if problem.kind not in ("bad-record", "unknown-kind")}
     for (spelled,) in db.execute("SELECT path FROM log WHERE agent = ? AND NOT gave_turns ORDER BY path", (agent.id,)):
         if (path := os.fsdecode(spelled)) in files and path not in explained:
             logs = agent.logs[files[path]]
-            found += [_trouble("no-turns", path, None, "gave no turn")] * (logs.holds_sessions and logs.gives_turns)
-    return [trouble for trouble in found if trouble.path in files]
+            found += [_problem("no-turns", path, None, "gave no turn")] * (logs.holds_sessions and logs.gives_turns)
+    return [problem for problem in found if problem.path in files]
 
 
-def _trouble(kind: str, path: str | None, line: int | None, detail: str, times: int = 1) -> SourceProblem:
+def _problem(kind: str, path: str | None, line: int | None, detail: str, times: int = 1) -> SourceProblem:
     return SourceProblem(kind, path, line, detail, times, REMEDIES[kind])

@@ -1,1 +1,1 @@
-"""Answers as text or JSON. A renderer is pure: it yields lines, and `text.show` makes them harmless."""
+"""Answers as text or JSON. A renderer is pure: it yields lines, and `terminal.show` makes them harmless."""

@@ -1,4 +1,4 @@
-"""The one door out to an agent's context: recalled text goes in a frame that marks it as quoted data."""
+"""Escaping text for an agent's context: recalled text goes in a frame that marks it as quoted data."""
 
 import re
 import unicodedata
@@ -24,18 +24,12 @@ POSING = rf"""(?ix)
     (?= /? (?!(?:{HTML})\b) [a-z][a-z0-9]+ (?: \s+[\w-]+=(?:"[^"<>]*"|'[^'<>]*'|\w+) )* \s* [>\uff1e\ufe65] )
   | \[(?= /?(?-i:INST|SYSTEM_PROMPT|TOOL_[A-Z]+)\] )
 """
-POSING_SIGNS = (
-    "<",
-    "\uff1c",
-    "\ufe64",
-    "INST]",
-    "SYSTEM_PROMPT]",
-    "TOOL_",
-)  # a line that matches holds one
+# A line that matches holds one of these.
+POSING_SIGNS = ("<", "\uff1c", "\ufe64", "INST]", "SYSTEM_PROMPT]", "TOOL_")
 
 
 def framed(lines: list[str]) -> str:
-    """Frame lines that have been through `text.show`. No tag within can close the frame or pose as another."""
+    """Frame lines that have been through `terminal.show`. No tag within can close the frame or pose as another."""
     return "\n".join([OPEN, NOTICE, *map(defused, lines), CLOSE])
 
 

@@ -3,7 +3,6 @@
 from backtrail.paths import relative_to
 from backtrail.query.turns import Citation
 from backtrail.render.terminal import (
-    BOLD,
     CYAN,
     DIM,
     MAGENTA,
@@ -18,16 +17,13 @@ from backtrail.render.terminal import (
     when,
 )
 
+NO_PROMPT = "(no prompt was logged)"
+
 
 def runner(citation: Citation) -> str:
     if citation.author:
         return f"{citation.author} with {citation.runner}"
     return f"{citation.runner}@{citation.machine}" if citation.machine else citation.runner
-
-
-def session_line(citation: Citation, page: Page) -> Line:
-    title = clip(citation.title, page.width - columns(runner(citation)) - 3)
-    return [(MAGENTA, runner(citation)), (DIM, " · " if title else ""), (BOLD, title)]
 
 
 def citation_line(citation: Citation, page: Page) -> Line:

@@ -1,4 +1,4 @@
-"""The one door out to a page."""
+"""Escaping text for a page."""
 
 from markupsafe import Markup, escape
 

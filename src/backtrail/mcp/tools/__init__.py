@@ -25,7 +25,7 @@ class Tool(NamedTuple):
     description: str
     required: dict[str, Any]  # a JSON schema for each argument
     optional: dict[str, Any]  # the server itself reads one named `page`
-    answer: Callable[..., Iterable[Line]]  # given an Asking, then the arguments by name
+    answer: Callable[..., Iterable[Line]]  # given a ToolContext, then the arguments by name
     in_project: bool = False  # without the argument `project`, it answers about the open one
 
 

@@ -6,8 +6,8 @@ from backtrail.render.search.find import find_lines
 from backtrail.render.terminal import Line
 
 
-def answer(asking: ToolContext, phrase: str, limit: int = 10, **where: str) -> Iterable[Line]:
-    return find_lines(find(asking.db, phrase, within=where.get("in"), limit=limit), asking.page)
+def answer(context: ToolContext, phrase: str, limit: int = 10, **where: str) -> Iterable[Line]:
+    return find_lines(find(context.db, phrase, within=where.get("in"), limit=limit), context.page)
 
 
 TOOL = Tool(

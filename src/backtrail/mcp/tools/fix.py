@@ -6,8 +6,8 @@ from backtrail.render.commands.fix import fix_lines
 from backtrail.render.terminal import Line
 
 
-def answer(asking: ToolContext, error: str, limit: int = 3) -> Iterable[Line]:
-    return fix_lines(fix(asking.db, error, limit=limit), asking.page)
+def answer(context: ToolContext, error: str, limit: int = 3) -> Iterable[Line]:
+    return fix_lines(fix(context.db, error, limit=limit), context.page)
 
 
 TOOL = Tool(

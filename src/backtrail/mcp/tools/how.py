@@ -7,9 +7,9 @@ from backtrail.render.commands.how import how_lines
 from backtrail.render.terminal import Line
 
 
-def answer(asking: ToolContext, task: str, limit: int = 5, project: str = "") -> Iterable[Line]:
-    here = parse_filters(asking.machine, None, project or asking.machine.project)
-    return how_lines(how(asking.db, task, limit=limit, filters=here), asking.page)
+def answer(context: ToolContext, task: str, limit: int = 5, project: str = "") -> Iterable[Line]:
+    here = parse_filters(context.machine, None, project or context.machine.project)
+    return how_lines(how(context.db, task, limit=limit, filters=here), context.page)
 
 
 TOOL = Tool(

@@ -7,8 +7,8 @@ from backtrail.render.sessions.recall import recall_lines
 from backtrail.render.terminal import Line
 
 
-def answer(asking: ToolContext, session: str, turn: int, *, full: bool = False) -> Iterable[Line]:
-    return recall_lines(recall(asking.db, split_reference(session)[0], turn), asking.page, full=full)
+def answer(context: ToolContext, session: str, turn: int, *, full: bool = False) -> Iterable[Line]:
+    return recall_lines(recall(context.db, split_reference(session)[0], turn), context.page, full=full)
 
 
 TOOL = Tool(

@@ -7,9 +7,9 @@ from backtrail.render.search.sessions import search_lines
 from backtrail.render.terminal import Line
 
 
-def answer(asking: ToolContext, query: str, limit: int = 5, project: str | None = None) -> Iterable[Line]:
-    filters = parse_filters(asking.machine, None, project)
-    return search_lines(search(asking.db, query, now=asking.page.now, limit=limit, filters=filters), asking.page)
+def answer(context: ToolContext, query: str, limit: int = 5, project: str | None = None) -> Iterable[Line]:
+    filters = parse_filters(context.machine, None, project)
+    return search_lines(search(context.db, query, now=context.page.now, limit=limit, filters=filters), context.page)
 
 
 TOOL = Tool(

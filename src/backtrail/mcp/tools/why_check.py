@@ -6,8 +6,8 @@ from backtrail.render.files.check import check_lines
 from backtrail.render.terminal import Line
 
 
-def answer(asking: ToolContext, path: str) -> Iterable[Line]:
-    return check_lines(check(asking.db, asking.machine, path), asking.page)
+def answer(context: ToolContext, path: str) -> Iterable[Line]:
+    return check_lines(check(context.db, context.machine, path), context.page)
 
 
 TOOL = Tool(0, "Whether past agent sessions touched a file. Call before editing it.", {"path": TEXT}, {}, answer)

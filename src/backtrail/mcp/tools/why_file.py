@@ -8,9 +8,9 @@ from backtrail.render.terminal import Line
 
 
 def answer(
-    asking: ToolContext, path: str, *, lines: str = "", include_read: bool = False, limit: int = 10
+    context: ToolContext, path: str, *, lines: str = "", include_read: bool = False, limit: int = 10
 ) -> Iterable[Line]:
-    db, machine, page = asking
+    db, machine, page = context
     if lines:
         first, last = parse_span(lines)
         path = f"{split_span(machine, path)[0]}:{first}-{last}"

@@ -21,13 +21,13 @@ HEADINGS = {
 }
 
 
-def sources_lines(report: Report, page: Page, *, every: bool = False, troubles: bool = False) -> Iterator[Line]:
+def sources_lines(report: Report, page: Page, *, every: bool = False, with_problems: bool = False) -> Iterator[Line]:
     shown = [store for store in report.stores if every or store.found or store.sessions or store.problems]
     for store in shown:
         yield [(BOLD, f"{store.id:<14}"), _tally(store)]
         yield from ([(DIM, f"  {page.path(root)}")] for root in store.roots[: None if every else MOST_SHOWN])
-        if troubles:
-            yield from _trouble_lines(store.problems, page)
+        if with_problems:
+            yield from _problem_lines(store.problems, page)
             for note in store.notes:
                 yield from labelled("Note:", note, page, 6, indent=2)
     if not shown:
@@ -35,21 +35,21 @@ def sources_lines(report: Report, page: Page, *, every: bool = False, troubles: 
     if absent := [store.id for store in report.stores if store not in shown]:
         yield ""
         # A check-up is about what is here; `sources` names the rest.
-        named = count(len(absent), "other agent" if shown else "agent") if troubles else ", ".join(absent)
+        named = count(len(absent), "other agent" if shown else "agent") if with_problems else ", ".join(absent)
         yield from ([(DIM, line)] for line in wrap(f"Not found: {named}.", page.width, len(absent)))
         yield [(DIM, "`backtrail sources --all` shows where each was looked for.")]
     if report.excluded:
         yield f"Excluded: {', '.join(map(page.path, report.excluded))}"
-    if not troubles and any(store.problems for store in shown):
+    if not with_problems and any(store.problems for store in shown):
         yield "Not everything could be read; `backtrail doctor` says what and why."
 
 
 def doctor_lines(report: Report, page: Page) -> Iterator[Line]:
-    yield from sources_lines(report, page, troubles=True)
+    yield from sources_lines(report, page, with_problems=True)
     if any(store.files for store in report.stores) and not any(store.problems for store in report.stores):
         yield [(GREEN, "Every log that was found could be read.")]
     if report.deep:
-        yield from _proof_lines(report.deep)
+        yield from _deep_check_lines(report.deep)
     yield ""
     yield from _wiring_lines(report.wiring or [], page)
 
@@ -77,23 +77,23 @@ def _tally(store: Store) -> str:
     return f"{count(store.files, 'log')}, {held}"
 
 
-def _trouble_lines(troubles: list[SourceProblem], page: Page) -> Iterator[Line]:
+def _problem_lines(problems: list[SourceProblem], page: Page) -> Iterator[Line]:
     for kind, heading in HEADINGS.items():
-        if found := [trouble for trouble in troubles if trouble.kind == kind]:
-            yield [(YELLOW, f"  {count(sum(trouble.times for trouble in found), heading)}")]
-            for trouble in found[:MOST_SHOWN]:
+        if found := [problem for problem in problems if problem.kind == kind]:
+            yield [(YELLOW, f"  {count(sum(problem.times for problem in found), heading)}")]
+            for problem in found[:MOST_SHOWN]:
                 place = (
-                    f"{page.path(trouble.path)}{f':{trouble.line}' if trouble.line else ''}: " if trouble.path else ""
+                    f"{page.path(problem.path)}{f':{problem.line}' if problem.line else ''}: " if problem.path else ""
                 )
-                yield f"    {place}{trouble.detail}"
+                yield f"    {place}{problem.detail}"
             if len(found) > MOST_SHOWN:
                 yield [(DIM, f"    and {len(found) - MOST_SHOWN:,} more; --json lists them")]
             yield from labelled("Remedy:", found[0].remedy, page, 3, indent=4)
 
 
-def _proof_lines(proof: DeepCheck) -> Iterator[Line]:
-    if proof.ok:
-        yield [(GREEN, f"The archive holds every turn of {count(proof.logs, 'log')}, and is sound.")]
+def _deep_check_lines(check: DeepCheck) -> Iterator[Line]:
+    if check.ok:
+        yield [(GREEN, f"The archive holds every turn of {count(check.logs, 'log')}, and is sound.")]
     else:
         yield [(RED, "The archive does not agree with the logs:")]
-        yield from (f"  {fault}" for fault in proof.faults)
+        yield from (f"  {fault}" for fault in check.faults)

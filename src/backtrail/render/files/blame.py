@@ -21,9 +21,9 @@ def blame_lines(found: Blame, text: list[str], page: Page) -> Iterator[Line]:
     }
     for each in found.ranges:
         yield from _unrecorded(text, range(done + 1, each.start), commits, width, page)
-        if each[2:] not in headings:
-            headings[each[2:]] = _heading(each, page)
-        yield headings[each[2:]]
+        if (author := (each.citation, each.confidence, each.source)) not in headings:
+            headings[author] = _heading(each, page)
+        yield headings[author]
         yield from (f"{number:>{width}} │ {text[number - 1]}" for number in range(each.start, each.end + 1))
         done = each.end
     yield from _unrecorded(text, range(done + 1, found.end + 1), commits, width, page)

@@ -6,7 +6,7 @@ from backtrail.paths import name_of
 from backtrail.query.files.decisions import Decision
 from backtrail.query.files.hits import Hit
 from backtrail.query.reasons.requests import task_in
-from backtrail.render.citations import runner
+from backtrail.render.citations import NO_PROMPT, runner
 from backtrail.render.files.hits import change_lines
 from backtrail.render.files.reasons import SHORT_HASH
 from backtrail.render.terminal import (
@@ -63,7 +63,7 @@ def decision_lines(decision: Decision, page: Page, told: set[str]) -> Iterator[L
 
 
 def _asked(hit: Hit) -> str:
-    return hit.request.text if hit.request else task_in(hit.citation.question) or "(no prompt was logged)"
+    return hit.request.text if hit.request else task_in(hit.citation.question) or NO_PROMPT
 
 
 def _notes(decision: Decision) -> Iterator[str]:

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from backtrail.query.files.hits import Hit
+from backtrail.query.reasons.explain import Explanation
 from backtrail.query.reasons.requests import task_in
 from backtrail.query.turns import Citation
-from backtrail.render.citations import runner
-from backtrail.render.files.reasons import SHORT_HASH
+from backtrail.render.citations import NO_PROMPT, runner
+from backtrail.render.files.reasons import SHORT_HASH, new_reasons
 from backtrail.render.markdown import prose
 from backtrail.render.terminal import (
     BOLD,
@@ -64,7 +65,7 @@ def request_lines(hit: "Hit | CommitHit", page: Page, told: set[str]) -> Iterato
     if hit.proposal and not is_own and _is_news(offer := prose(hit.proposal), told):
         yield from labelled("≈", f"offered: {offer}", page, 3, DIM)
     if not is_own:
-        yield from labelled("Q", task_in(own.question) or "(no prompt was logged)", page, 2)
+        yield from labelled("Q", task_in(own.question) or NO_PROMPT, page, 2)
 
 
 def change_lines(hit: Hit, page: Page) -> Iterator[Line]:
@@ -77,8 +78,7 @@ def change_lines(hit: Hit, page: Page) -> Iterator[Line]:
 
 
 def reason_lines(hit: "Hit | CommitHit", page: Page, told: set[str]) -> Iterator[Line]:
-    reasons = [each for each in hit.reasons if not (hit.request and each.text in hit.request.text)]
-    for reason in reasons[:1]:
+    for reason in new_reasons(Explanation(hit.reasons, hit.request, []))[:1]:
         yield from labelled("≈", reason.text if _is_news(reason.text, told) else "", page, 5)
     for doubt in hit.afterwards[:1]:
         yield from labelled("⚠", f"later: {doubt.text}" if _is_news(doubt.text, told) else "", page, 4, YELLOW)

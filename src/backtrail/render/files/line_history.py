@@ -9,7 +9,7 @@ from backtrail.query.lines.line_history import WhyLines
 from backtrail.query.reasons.explain import Explanation
 from backtrail.render.files.git_entries import git_entry_lines
 from backtrail.render.files.hits import action_line, closing_lines, hit_lines
-from backtrail.render.files.reasons import MARGIN, explanation_lines, quotation_lines
+from backtrail.render.files.reasons import MARGIN, explanation_lines, quotation_lines, texts_of
 from backtrail.render.notes import leading_notes
 from backtrail.render.terminal import (
     BOLD,
@@ -43,7 +43,8 @@ def history_lines(found: WhyLines, page: Page) -> Iterator[Line]:
     room = page.width - columns(place) - 2
     yield [(BOLD, place), "  ", (DIM, clip(found.text, room) if room > MARGIN else "")]
     yield from leading_notes(found.notes, page)
-    yield from explanation_lines(Explanation(found.reasons, found.request, found.afterwards), page)
+    why = Explanation(found.reasons, found.request, found.afterwards)
+    yield from explanation_lines(why, page)
     if found.unrecorded:
         uncommitted = f" Git has no commit of {_lines(found.uncommitted)} yet." if found.uncommitted else ""
         yield from asides(page, f"No recorded edit wrote {_lines(found.unrecorded)}.{uncommitted}", style="")
@@ -55,7 +56,7 @@ def history_lines(found: WhyLines, page: Page) -> Iterator[Line]:
         yield from asides(
             page, "" if found.commits else cause, f"{whole} gives the file's history." if found.artifact else ""
         )
-    told = {each.text for each in (*found.reasons, found.request, *found.afterwards) if each}
+    told = texts_of(why)
     yield from _entries(found, page, told, numbered=found.start < found.end)
 
 

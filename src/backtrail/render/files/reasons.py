@@ -27,6 +27,11 @@ def quotation_lines(label: str, quote: Quotation, page: Page, most: int = 8, sty
     return row_lines(label, f'"{quote.text}"', source_of(quote), page, most, style)
 
 
+def texts_of(why: Explanation) -> set[str]:
+    """What `explanation_lines` has told, and a history under it need not repeat."""
+    return {each.text for each in (*why.reasons, why.request, *why.afterwards) if each}
+
+
 def new_reasons(why: Explanation) -> list[Quotation]:
     """A reason that the request already gives is not shown twice."""
     return [each for each in why.reasons if not (why.request and each.text in why.request.text)]

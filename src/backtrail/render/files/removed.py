@@ -6,7 +6,7 @@ from backtrail.query.definitions.removed import CommitChange, TurnChange, WhyRem
 from backtrail.query.reasons.explain import Explanation
 from backtrail.render.files.git_entries import git_entry_lines
 from backtrail.render.files.hits import action_line, closing_lines, hit_lines
-from backtrail.render.files.reasons import explanation_lines
+from backtrail.render.files.reasons import explanation_lines, texts_of
 from backtrail.render.terminal import BOLD, DIM, Line, Page, count
 
 
@@ -16,8 +16,9 @@ def removed_lines(found: WhyRemoved, page: Page) -> Iterator[Line]:
     is_known = any(each.role == "removed" for each in entries[-1:])
     state = "removed" if is_known else "not there now; nothing on record removed it"
     yield [(BOLD, f"{page.path(found.file)}:{found.name}"), (DIM, f" · {state}")]
-    yield from explanation_lines(Explanation(found.reasons, found.request, found.afterwards), page)
-    told = {each.text for each in (*found.reasons, found.request, *found.afterwards) if each}
+    why = Explanation(found.reasons, found.request, found.afterwards)
+    yield from explanation_lines(why, page)
+    told = texts_of(why)
     yield ""
     for each in entries:
         if isinstance(each, CommitChange):

@@ -6,7 +6,7 @@ from backtrail.paths import name_of
 from backtrail.query.sessions.last import Last
 from backtrail.query.sessions.show import Shown
 from backtrail.query.sessions.summary import Committed
-from backtrail.render.citations import citation_line
+from backtrail.render.citations import NO_PROMPT, citation_line
 from backtrail.render.markdown import prose
 from backtrail.render.sessions.recall import WITHDRAWN, speech_heading
 from backtrail.render.terminal import (
@@ -55,7 +55,7 @@ def show_lines(shown: Shown, page: Page) -> Iterator[Line]:
         yield spread(
             [(YELLOW, when(turn.citation.at)), (MAGENTA, by), (DIM, calls)], (CYAN, turn.citation.reference), page
         )
-        yield from _paragraphs("Q", turn.question or "(no prompt was logged)", page, BOLD)
+        yield from _paragraphs("Q", turn.question or NO_PROMPT, page, BOLD)
         if turn.withdrawn:
             yield from labelled("!", WITHDRAWN, page, 1)
         for speech in turn.speech:
