@@ -139,6 +139,14 @@ def test_git_alone_tells_of_one_that_no_turn_touched(home, work):
     assert found["reasons"][0]["text"] == "Use the standard client"
 
 
+def test_the_commit_that_removed_it_has_its_authors_present_name(home, work):
+    work.put(".mailmap", "Present Name <test@example.com>\n")
+    work.commit()
+    work.change("net.py", BUDGET, "")
+    work.commit()
+    assert [each["author"] for each in home.ask("why", "retry_budget")["commits"]] == ["Present Name"]
+
+
 def test_a_name_is_found_without_git(home):
     Work(home, git=False).agent("Cap retries").write("net.py", BUDGET).save()
     assert home.ask("why", "retry_budget")["turns"] == 1
