@@ -3,12 +3,11 @@
 import codecs
 import os
 from collections.abc import Callable
-from contextlib import suppress
 from typing import NamedTuple
 
 from backtrail.git.command import Git
 from backtrail.git.contents import Contents
-from backtrail.git.file_text import LARGEST, text_of
+from backtrail.git.file_text import text_in_file
 from backtrail.paths import resolve
 from backtrail.text.hunks import Head, parse_head
 
@@ -104,11 +103,7 @@ def _compare_as_text(contents: Contents, diffs: list[FileDiff], *, on_disk: bool
 
 
 def text_on_disk(git: Git, path: str) -> str | None:
-    with suppress(OSError):
-        if os.path.isfile(path := os.path.join(git.root, path)) and os.path.getsize(path) <= LARGEST:
-            with open(path, "rb") as file:
-                return text_of(file.read())
-    return None
+    return text_in_file(os.path.join(git.root, path))
 
 
 def _unquoted(name: str) -> str:

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from backtrail.errors import BacktrailError
 from backtrail.formats.diffs import lines_of
-from backtrail.git.file_text import text_of
+from backtrail.git.file_text import text_in_file
 from backtrail.machine import Machine
 from backtrail.paths import is_link, is_under
 from backtrail.query.identity.project import Project, project_at, real_path
 from backtrail.query.identity.targets import MOST_CANDIDATES, Target, locate
 from backtrail.query.reasons.explain import Quotation
-from backtrail.text.definitions import LONGEST_SOURCE, Definition, definitions_in, language_of
+from backtrail.text.definitions import Definition, definitions_in, language_of
 
 _TYPED = r"(?:(.*\.\w+(?=::)|.*[^:](?=:[^:]))::?)?((?:(?!\d)[\w$]+(?:\.|::|#))*(?!\d)[\w$]+)(?:\(\))?"
 _OTHER_FILES = r"(?i).*\.(?:md|txt|rst|jsonl?|ya?ml|toml|ini|cfg|lock|xml|html|s?css|sql|csv|png|svg|pdf|ipynb)"
@@ -94,11 +94,7 @@ def changed_sources(query: NameQuery) -> dict[int, str]:
 
 def source_lines(path: str) -> list[str]:
     """No lines for what cannot be read as text."""
-    with suppress(OSError, ValueError):
-        if os.path.isfile(path):
-            with open(path, "rb") as file:
-                return lines_of((text_of(file.read(LONGEST_SOURCE + 1)) or "").removeprefix("\ufeff"))
-    return []
+    return lines_of((text_in_file(path) or "").removeprefix("\ufeff"))
 
 
 def _named_or_likely_files(machine: Machine, query: NameQuery) -> list[str]:

@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 
 from backtrail.git.command import Git, GitError
+from backtrail.git.file_text import text_in_file
 from backtrail.git.history import existing_commits, patches_of
 from backtrail.git.repository import Repository
 from backtrail.git.worktree_places import BESIDE, CENTRAL, INSIDE
@@ -22,7 +23,6 @@ ENOUGH_FILES = 3
 PLENTY_OF_FILES = 10  # however many others have been rewritten since
 TELLING_LINE = 30  # characters
 SOON = 2 * DAY
-LARGEST_FILE = 4 << 20
 
 
 def find_deleted_checkouts(project: Project, repository: Repository, git: Git) -> list[str]:
@@ -173,8 +173,7 @@ def hunks_of(acts: list[Act]) -> list[Hunk]:
 
 def holds_added_lines(local: str, acts: list[Act], shortest: int = TELLING_LINE) -> bool | None:
     added = {line.strip() for hunk in hunks_of(acts) for line in hunk.added}
-    if telling := [line for line in added if len(line) >= shortest]:
-        with suppress(OSError), open(local, encoding="utf-8", errors="replace") as file:
-            text = file.read(LARGEST_FILE)
-            return 2 * sum(line in text for line in telling) > len(telling)
-    return None
+    telling = [line for line in added if len(line) >= shortest]
+    if not telling or (text := text_in_file(local)) is None:
+        return None
+    return 2 * sum(line in text for line in telling) > len(telling)
