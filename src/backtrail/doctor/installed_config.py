@@ -5,8 +5,7 @@ import os
 import re
 import subprocess
 import tempfile
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from backtrail import debug
 from backtrail.errors import BacktrailError
@@ -16,6 +15,7 @@ from backtrail.install.launcher import POWERSHELL_START, Launcher
 from backtrail.install.plan import Plan, Target, targets
 from backtrail.install.user_wide import known_agents
 from backtrail.machine import Machine
+from backtrail.model import all_texts
 from backtrail.programs import find_program
 
 DEADLINE = 20  # seconds; `uv tool run` may have to rebuild its cache
@@ -110,7 +110,8 @@ class Starter:
     def _hook(self, target: Target) -> str | None:
         probe = ["hook", PROBED_EVENT, "--agent", target.agent.id]
         environment = self.bare | {debug.VARIABLE: "1"}
-        if isinstance(target.edit, Item) and (lines := list(_shell_commands(target.edit.value))):
+        lines = [text for text in all_texts([target.edit.value]) if " --agent " in text]
+        if isinstance(target.edit, Item) and lines:
             shell, line = self._shell_and_line(target, lines)
             call = [*shell, re.sub(r" hook [\w-]+ --agent ", f" hook {PROBED_EVENT} --agent ", line)]
         else:
@@ -142,14 +143,6 @@ class Starter:
         shell = next(filter(None, (find_program(name, environ) for name in names)), names[-1])
         is_powershell = os.path.basename(shell).lower().startswith(("pwsh", "powershell"))
         return [shell, *(["-NoProfile", "-Command"] if is_powershell else ["-c"])], line
-
-
-def _shell_commands(value: Any) -> Iterator[str]:
-    if isinstance(value, dict | list):
-        for inner in value.values() if isinstance(value, dict) else value:
-            yield from _shell_commands(inner)
-    elif isinstance(value, str) and " --agent " in value:
-        yield value
 
 
 def _failure(what: str, complaints: str) -> str:

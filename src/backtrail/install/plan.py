@@ -50,7 +50,9 @@ class Target(NamedTuple):
     @property
     def name(self) -> str:
         """What its entry is called in the record."""
-        return _name(self.edit)
+        edit = self.edit
+        place = [*edit.at, edit.name] if isinstance(edit, Item) else edit.at if isinstance(edit, Key) else []
+        return f"{type(edit).__name__} {json.dumps(place)}"
 
     def outcome(
         self, state: State, action: Action = "unchanged", users: Sequence[str] = (), problem: str | None = None
@@ -171,7 +173,7 @@ class Plan:
             entry.users = sorted({*entry.users, target.user})
             entry.feature, entry.declared = target.feature, target.declared
             entry.command, entry.environment = target.start
-            draft.file.entries[_name(target.edit)] = entry
+            draft.file.entries[target.name] = entry
             self._record.files[os.path.realpath(target.path)] = draft.file
             if tuned:
                 return target.outcome(state, "kept")
@@ -191,7 +193,7 @@ class Plan:
                 config.notes["unrecorded"] = True
             config.remove(target.edit, entry.memory)
             if not entry.users:
-                draft.file.entries.pop(_name(target.edit), None)
+                draft.file.entries.pop(target.name, None)
             if config.text == text:
                 return target.outcome(state, self._shared(target, "unchanged" if state == "absent" else "kept"))
             if not draft.file.existed or (config.notes.get("unrecorded") and not os.path.islink(target.path)):
@@ -235,7 +237,7 @@ class Plan:
 
     def _shared(self, target: Target, action: Action) -> Action:
         """Two agents' files may be one file, and what was done for the first was done for both."""
-        return self._done.setdefault((os.path.realpath(target.path), _name(target.edit)), action)
+        return self._done.setdefault((os.path.realpath(target.path), target.name), action)
 
     @contextlib.contextmanager
     def _editing(self, target: Target) -> Iterator[tuple[Draft, Entry]]:
@@ -244,7 +246,7 @@ class Plan:
             if path not in self._drafts:
                 self._drafts[path] = self._draft(path, target)
             draft = self._drafts[path]
-            yield draft, draft.file.entries.get(_name(target.edit)) or Entry()
+            yield draft, draft.file.entries.get(target.name) or Entry()
         except (MalformedError, RecursionError) as error:
             problem = error if isinstance(error, MalformedError) else "it is nested too deeply"
             raise BacktrailError(f"{target.path}: {problem}; fix that and try again") from error
@@ -260,11 +262,6 @@ class Plan:
             file = File(existed=False, entries=file.entries)
         config = Config(target.path, data.removeprefix(mark).decode(errors="surrogateescape"), file.notes)
         return Draft(before, mark, config, file, private=not target.in_project)
-
-
-def _name(edit: Edit) -> str:
-    place = [*edit.at, edit.name] if isinstance(edit, Item) else edit.at if isinstance(edit, Key) else []
-    return f"{type(edit).__name__} {json.dumps(place)}"
 
 
 def _edit(name: str, entry: Entry) -> Edit:

@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Container, Generator, Iterator
 from typing import NamedTuple
 
-import zstandard
 from msgspec import Raw, structs
 from msgspec.json import encode
 
@@ -44,7 +43,6 @@ class Packer:
     def __init__(self, db: sqlite3.Connection, machine: Machine, project: str | None = None) -> None:
         self.db, self.machine, self.name = db, machine, machine_name(machine)
         self.tally = Counter[str]()
-        self.decompress = zstandard.ZstdDecompressor().decompress
         with WriterLock(machine.store), db:
             db.execute("BEGIN IMMEDIATE")
             # A note comes from no log, so indexing has not recorded its repository.
@@ -137,7 +135,7 @@ class Packer:
             identity = digest(encode((session.agent, session.name, line.marks, line.at, line.clock, weight)), body)
             if identity in there:
                 continue
-            text = self._expand(body) if body else b""
+            text = bodies.expand(body) if body else b""
             if len(text) > LARGEST_TURN:
                 self.tally["too_large"] += 1
             elif text:
@@ -146,10 +144,3 @@ class Packer:
                 yield _Line(identity, encode(structs.replace(line, weight=weight, body=Raw(text))))
                 continue
             yield _Line(identity, encode(line))
-
-    def _expand(self, body: bytes) -> bytes:
-        try:
-            return self.decompress(body)
-        except (zstandard.ZstdError, MemoryError):
-            bodies.unpack(body)  # raises what has a damaged archive mended
-            raise

@@ -11,6 +11,7 @@ from backtrail.query.filters import EVERYTHING, Filters
 from backtrail.query.identity.project import Project, project_at
 from backtrail.query.identity.targets import Target, target_in
 from backtrail.query.sessions.last import Recent, recent
+from backtrail.query.sessions.summary import IN_CONVERSATION
 from backtrail.query.turns import Turns
 
 QUARTER_HOUR = 900_000  # every time zone is a whole number of these from UTC
@@ -34,8 +35,7 @@ class Overview(NamedTuple):
 def overview(db: sqlite3.Connection, machine: Machine, *, limit: int = 10, filters: Filters = EVERYTHING) -> Overview:
     condition, values = filters.sql(db)
     here = project_at(db, machine, filters.project or machine.project)
-    aside = ",".join(str(each) for (each,) in db.execute("SELECT id FROM session WHERE kind IN ('memory', 'note')"))
-    spoken = f"head = turn AND session NOT IN ({aside}) AND {condition}"
+    spoken = f"head = turn AND {IN_CONVERSATION} AND {condition}"
     sql = f"""SELECT coalesce(at, 0), id, head, turns, agent FROM (
                   SELECT session, head, at, max(number), count(*) AS turns FROM place
                   WHERE {spoken} GROUP BY session) CROSS JOIN session ON id = session"""

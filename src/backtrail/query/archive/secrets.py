@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+from collections import Counter
 from typing import NamedTuple
 
 from backtrail.query.filters import EVERYTHING, Filters
@@ -31,9 +32,7 @@ def secrets(db: sqlite3.Connection, *, limit: int, filters: Filters = EVERYTHING
               FROM masked JOIN place USING (turn) JOIN sighting USING (turn) WHERE {condition}
               GROUP BY coalesce(path, sighting.session) ORDER BY 4 DESC, path"""
     rows, turns = db.execute(sql, values).fetchall(), Turns(db)
-    counts: dict[str, int] = {}
-    for _, kinds, *_ in rows:
-        counts |= {kind: counts.get(kind, 0) + 1 for kind in kinds.split(",")}
+    counts = Counter(kind for _, kinds, *_ in rows for kind in kinds.split(","))
     logs = []
     for path, kinds, count, latest, head in rows[:limit]:
         cited, exists = turns.cite(head), bool(path and os.path.exists(path))

@@ -5,8 +5,9 @@ import sqlite3
 from typing import NamedTuple
 
 from backtrail.errors import BacktrailError
+from backtrail.machine import DAY
 from backtrail.query.commands.destructive import is_destructive
-from backtrail.query.filters import AGES, EVERYTHING, Filters
+from backtrail.query.filters import EVERYTHING, Filters
 from backtrail.query.search.word_forms import forms_of, stem
 from backtrail.query.turns import Citation, Turns
 
@@ -22,7 +23,7 @@ SYNONYMS = {
 JOINED = {r"\btype[ -]check\w*": "typecheck", r"\bpull requests?": "pr", r"\bend.to.end\b": "e2e"}
 MOST_WORDS = 12
 CANDIDATES = 300
-FADING = 30 * AGES["d"]  # a command last used this long before the newest counts for half
+FADING = 30 * DAY  # a command last used this long before the newest counts for half
 VARIANTS = 2  # of one program and task, before the others have had their place
 
 

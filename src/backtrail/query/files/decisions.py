@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from backtrail.machine import DAY
 from backtrail.model import MASK_OPEN
 from backtrail.query.commits.commit_of_edit import commits_of, message_of
 from backtrail.query.commits.git_answers import messages, removing_commit
@@ -35,7 +36,7 @@ MOST_FROM_GIT = 3  # pieces of work about which git is asked
 FEW = 3  # lines
 SAMPLES = 8  # lines
 SOON = 3  # turns
-SETTLED = 3 * 86_400_000  # ms; until later work shows otherwise, uncommitted lines may be waiting in another worktree
+SETTLED = 3 * DAY  # until later work shows otherwise, uncommitted lines may be waiting in another worktree
 REACH = BRIEF._replace(turns_back=12)  # for a file, which agents ask about before every edit
 
 _OPENS = r".\s*(?:[\w()]+ ){0,3}(?:def|class|func|fn|function|type|struct|interface|enum) "

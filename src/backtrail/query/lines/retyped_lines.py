@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from functools import cache
 from posixpath import splitext
 
-from backtrail.model import Tool
 from backtrail.query.lines.matching import ENOUGH
 from backtrail.query.lines.recorded_hunks import Edit
 from backtrail.query.turns import Turns
@@ -78,10 +77,8 @@ class Retypings:
         )
 
     def _hunks_of_turn(self, edit: Edit, name: str) -> Iterator[Hunk]:
-        touches = (
-            touch for step in self.turns.load(edit.turn).steps if isinstance(step, Tool) for touch in step.touches
-        )
-        return (hunk for touch in touches if touch.changed and name in touch.diff for hunk in hunks(touch.diff))
+        touches = self.turns.load(edit.turn).changes()
+        return (hunk for touch in touches if name in touch.diff for hunk in hunks(touch.diff))
 
 
 def _says_more_than(line: str, name: str) -> bool:

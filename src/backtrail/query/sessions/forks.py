@@ -1,6 +1,5 @@
 """A session among its forks, with the turns in which each handed work to sub-agents."""
 
-import sqlite3
 from typing import NamedTuple
 
 from backtrail.query.turns import Turns, heads_of
@@ -38,10 +37,6 @@ def _branch(turns: Turns, session: int) -> Branch:
              WHERE session = ?"""
     name, forked_from, first, last = db.execute(sql, (session,)).fetchone()
     delegated = "SELECT number, count(*) FROM place WHERE session = ? AND head != turn GROUP BY number"
-    parent = _owner(db, heads_of(db, session)[first - 1]) if first else forked_from
+    parent = turns.place(heads_of(db, session)[first - 1]).session if first else forked_from
     opening = " ".join(turns.first_question(session)[:400].split())
     return Branch(name, opening, first, last, parent, dict(db.execute(delegated, (session,))))
-
-
-def _owner(db: sqlite3.Connection, head: int) -> str:
-    return str(db.execute("SELECT name FROM place JOIN session ON id = session WHERE turn = ?", (head,)).fetchone()[0])

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from backtrail.errors import NotFoundError
 from backtrail.model import Speech
 from backtrail.query.sessions.summary import Committed, changed_files, commits_in
-from backtrail.query.turns import Citation, Turns, find_session, heads_of, split_reference
+from backtrail.query.turns import Citation, Turns, find_session, heads_of, session_heading, split_reference
 
 
 class Exchange(NamedTuple):
@@ -38,14 +38,14 @@ def show_session(db: sqlite3.Connection, reference: str, *, offset: int | None =
     heads, start = heads_of(db, session), (number or 0) if offset is None else offset
     if start >= len(heads):
         raise NotFoundError(f"session {spelled} has no turn {start}; its last is {len(heads) - 1}")
-    name, agent, cwd = db.execute("SELECT name, agent, cwd FROM session WHERE id = ?", (session,)).fetchone()
+    name, agent, cwd = session_heading(db, session)
     hits = [_exchange(turns, head) for head in heads[start : start + limit]]
     return Shown(name, agent, turns.title(session), cwd, len(heads), start, hits)
 
 
 def _exchange(turns: Turns, head: int) -> Exchange:
     turn = turns.whole(head)
-    tools = list(turn.tools())
+    tools = turn.tools()
     objections = list(dict.fromkeys(tool.objection for tool in tools if tool.objection))
     done = changed_files([turn]), commits_in(turns.db, [head])
     return Exchange(
