@@ -8,10 +8,6 @@ from backtrail.paths import as_url
 from backtrail.query.identity.targets import MOST_CANDIDATES, Target, locate
 from backtrail.query.lines.spans import split_span
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
 
 class Check:
     _fields = (
@@ -28,14 +24,17 @@ class Check:
         "candidates",
     )
 
-    def __init__(self, query: str, name: str | None, candidates: list[str], counts: "tuple[Any, ...]") -> None:
+    turns = sessions = changes = reads = attempts = notes = 0
+    latest: int | None = None
+    definition = ""  # its name, if one was asked about
+
+    def __init__(self, query: str, name: str | None, candidates: list[str]) -> None:
         self.query, self.name, self.candidates = query, name, candidates
         self.artifact = name and as_url(name)
-        self.turns, self.sessions, self.changes, self.reads, self.attempts = counts[:5]
-        self.latest: int | None = counts[5]
-        self.notes = counts[6]
-        self.history = bool(self.turns or self.notes or candidates)
-        self.definition = ""  # its name, if one was asked about
+
+    @property
+    def history(self) -> bool:
+        return bool(self.turns or self.notes or self.candidates)
 
 
 def check(
@@ -63,10 +62,11 @@ def _check_name(db: sqlite3.Connection, machine: Machine, typed: str, *, everywh
         return None
     if isinstance(found, Why):
         touched = [each for each in found.candidates if locate(db, machine, each.rpartition(":")[0]).paths]
-        answer = Check(typed, None, touched, (0, 0, 0, 0, 0, None, 0))
+        answer = Check(typed, None, touched)
     else:
-        latest = max((each.hit.citation.at or 0 for each in found.hits), default=0) or None
-        answer = Check(typed, found.file, [], (found.turns, found.sessions, found.turns, 0, 0, latest, 0))
+        answer = Check(typed, found.file, [])
+        answer.turns, answer.sessions, answer.changes = found.turns, found.sessions, found.turns
+        answer.latest = max((each.hit.citation.at or 0 for each in found.hits), default=0) or None
     answer.definition = query.name
     return answer
 
@@ -77,5 +77,7 @@ def _count(db: sqlite3.Connection, typed: str, target: Target) -> Check:
                      count(nullif(attempted, 0)), max(at), (SELECT count(*) FROM {touches} AND kind = 'note')
               FROM (SELECT session, at, max(changed) changed, max(read) read, max(attempted) attempted
                     FROM {touches} AND kind != 'note' GROUP BY head)"""
-    name = target.name if target.paths else None
-    return Check(typed, name, target.candidates[:MOST_CANDIDATES], db.execute(sql).fetchone())
+    found = Check(typed, target.name if target.paths else None, target.candidates[:MOST_CANDIDATES])
+    counts = db.execute(sql).fetchone()
+    found.turns, found.sessions, found.changes, found.reads, found.attempts, found.latest, found.notes = counts
+    return found
