@@ -130,8 +130,8 @@ class _ProjectWork:
         return {row for row, folder, session in visits if self._holds(folder, session)}
 
     def _holds(self, path: str, session: int) -> bool:
-        others = (scope.project.strangers(path) for scope in self.scopes if scope.contains(path))
-        return is_under(path, self.folder) or any(not sql or (session,) not in self.db.execute(sql) for sql in others)
+        projects = (scope.project for scope in self.scopes if scope.contains(path))
+        return is_under(path, self.folder) or any(session not in each.foreign_sessions(path) for each in projects)
 
 
 def _one_session(db: sqlite3.Connection, typed: str) -> int:

@@ -102,8 +102,13 @@ class Project:
         places = [folder + local[len(self.root) :] for folder in self.ours.values()] if inside else [local]
         return [spelling for place in places for spelling in spellings(place)]
 
-    def strangers(self, logged: str) -> str:
-        """A query for the sessions to which this path was another repository's; empty if there are none."""
+    def foreign_sessions(self, logged: str) -> set[int]:
+        """Those to which this path was another repository's."""
+        sql = self.foreign_sessions_sql(logged)
+        return {session for (session,) in self.db.execute(sql)} if sql else set()
+
+    def foreign_sessions_sql(self, logged: str) -> str:
+        """A query for `foreign_sessions`; empty if there can be none."""
         checkout = self.checkout_of(folded(logged))
         rows = self.others.get(checkout)
         if rows and checkout not in self.ours and folded(real_path(checkout)) not in self.ours:

@@ -87,7 +87,6 @@ class ProjectScope:
             by_path.setdefault(path, []).append(session)
         found = []
         for path in filter(self.contains, by_path):
-            query = self.project.strangers(path)
-            foreign = {session for (session,) in self.project.db.execute(query)} if query else set()
+            foreign = self.project.foreign_sessions(path)
             found += [session for session in by_path[path] if session not in foreign]
         return found

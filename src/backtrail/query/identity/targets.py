@@ -32,8 +32,8 @@ class Target:
         while_named = name.sql()
         for path, artifact in paths.items():
             condition = while_named
-            if strangers := self.project and self.project.strangers(path):
-                condition += f" AND touch.turn NOT IN (SELECT turn FROM sighting WHERE session IN ({strangers}))"
+            if foreign := self.project and self.project.foreign_sessions_sql(path):
+                condition += f" AND touch.turn NOT IN (SELECT turn FROM sighting WHERE session IN ({foreign}))"
             self._artifacts.setdefault(condition, []).append(artifact)
             self._names.setdefault(path, []).append(name)
 
