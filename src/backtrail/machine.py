@@ -6,6 +6,7 @@ import time
 
 HOUR = 3_600_000  # times are in milliseconds
 DAY = 24 * HOUR
+NEVER = 1 << 62  # later than any time
 
 
 class Machine:

@@ -9,6 +9,8 @@ from bisect import bisect_right
 from functools import cache
 from typing import NamedTuple
 
+from backtrail.machine import NEVER
+
 SCHEMA = """
 CREATE TABLE place (
     turn INTEGER PRIMARY KEY,
@@ -20,7 +22,6 @@ CREATE TABLE place (
 CREATE INDEX place_head ON place (head);
 CREATE INDEX place_session ON place (session, number)
 """
-NEVER = 1 << 62
 
 
 class _Sighting(NamedTuple):

@@ -7,13 +7,12 @@ from backtrail.git.command import Git, GitError
 from backtrail.git.contents import Contents
 from backtrail.git.diffs import FileDiff, text_on_disk, uncommitted_diff, untracked_diff
 from backtrail.git.history import Commit, blob_times, changed_file, commits_with_diffs
-from backtrail.machine import DAY, Machine
+from backtrail.machine import DAY, NEVER, Machine
 from backtrail.paths import name_of, resolve
 from backtrail.query.commits.signed_lines import SignedLines, signed_lines
 from backtrail.query.identity.project import project_at
 from backtrail.query.identity.targets import Target, target_in
 from backtrail.query.lines.named_lines import lines_in
-from backtrail.query.lines.recorded_hunks import NEVER
 
 MOST_COMMITS = 500
 MANY_COMMITS = 30  # with more, what is slow and changes little is left out

@@ -3,11 +3,11 @@
 import os
 
 from backtrail.git.cache import renames_of
-from backtrail.machine import HOUR
+from backtrail.machine import HOUR, NEVER
 from backtrail.paths import is_temporary, is_under, name_of
 from backtrail.query.identity.project import Project
 
-ALWAYS, FOREVER = -1, 1 << 62
+ALWAYS = -1  # earlier than any time
 MOST_NAMES = 50
 
 
@@ -23,12 +23,12 @@ class Move:
 class Name:
     def __init__(self, path: str, leaving: Move | None = None) -> None:
         self.path, self.leaving = path, leaving
-        self.start, self.end = ALWAYS, leaving.at if leaving and leaving.at else FOREVER
+        self.start, self.end = ALWAYS, leaving.at if leaving and leaving.at else NEVER
         self.first_turn = 0  # began before `start`, and went on to use the name
 
     def sql(self) -> str:
         """A condition on the table `touch`."""
-        if (self.start, self.end) == (ALWAYS, FOREVER):
+        if (self.start, self.end) == (ALWAYS, NEVER):
             return "1"
         at = "(SELECT coalesce(at, 0) FROM place AS timed WHERE timed.turn = touch.turn)"
         return f"(touch.turn = {self.first_turn} OR {at} BETWEEN {self.start + 1} AND {self.end})"

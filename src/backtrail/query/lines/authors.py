@@ -4,11 +4,11 @@ import sqlite3
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from backtrail.machine import Machine
+from backtrail.machine import NEVER, Machine
 from backtrail.query.identity.targets import Target
 from backtrail.query.lines.git_baseline import drop_committed_lines
 from backtrail.query.lines.moved_lines import Moves
-from backtrail.query.lines.recorded_hunks import NEVER, Edit, edits_of
+from backtrail.query.lines.recorded_hunks import Edit, edits_of
 from backtrail.query.lines.traced_text import Text
 from backtrail.query.lines.tracing import Confidence, Trace, masked_text, trace
 from backtrail.query.turns import Turns

@@ -6,13 +6,12 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import Any, NamedTuple, cast
 
+from backtrail.machine import NEVER
 from backtrail.model import Tool
 from backtrail.query.identity.targets import Target
 from backtrail.query.turns import Turns
 from backtrail.text.hunks import Hunk, hunks
 from backtrail.text.line_keys import WIDTH, file_key, numbers
-
-NEVER = 1 << 62
 
 
 class Block(NamedTuple):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sqlite3
 
+from backtrail.machine import NEVER
 from backtrail.text.line_keys import file_key, numbers
 
 SHORTEST_RETURN = 12  # characters without spaces; less is alike by chance, unless it takes its old place
@@ -19,7 +20,7 @@ class Removal:
         self.lost = lost  # the keys of all the lines that it took out of the file and put in nowhere
 
 
-def removals_of(db: sqlite3.Connection, target: Target, sought: set[int], *, before: int = 1 << 62) -> list[Removal]:
+def removals_of(db: sqlite3.Connection, target: Target, sought: set[int], *, before: int = NEVER) -> list[Removal]:
     """Newest first."""
     paths, found = {file_key(path): path for path in target.paths}, []
     sql = f"""SELECT file, turn, at, lost FROM line_edit

@@ -4,13 +4,12 @@ import sqlite3
 from collections.abc import Callable, Container, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from backtrail.machine import Machine
+from backtrail.machine import NEVER, Machine
 from backtrail.model import Turn
 from backtrail.query.files.file_actions import Act, acts_on
 from backtrail.query.files.hits import LINE_EXCERPT
 from backtrail.query.identity.targets import Target, locate, target_in
 from backtrail.query.lines.named_lines import lines_in
-from backtrail.query.lines.recorded_hunks import NEVER
 from backtrail.query.lines.removals import SHORTEST_RETURN, Removal, removals_of
 from backtrail.query.lines.spans import spans_of
 from backtrail.query.reasons.correcting_prompts import (
