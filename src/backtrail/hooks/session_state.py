@@ -7,6 +7,7 @@ import os
 from backtrail.machine import Machine
 from backtrail.paths import resolve
 from backtrail.query.session_view import SessionView
+from backtrail.store.database import transaction
 from backtrail.store.hook_deliveries import Delivered, key
 from backtrail.store.published import see_only
 from backtrail.store.snapshot import open_as_it_is
@@ -49,7 +50,7 @@ class Conversation:
         if not (remarks or self.settled):
             return ""
         text, now, payload = "", self.machine.now(), self.payload
-        with self.memory.locked():
+        with transaction(self.memory.db):
             if remarks:
                 from backtrail.render.hook_context import compose
 
@@ -66,7 +67,7 @@ class Conversation:
 
     def _compacted(self) -> None:
         """The listener has lost its earlier turns, and with them what it was told."""
-        with self.memory.locked():
+        with transaction(self.memory.db):
             self.memory.clear()
             self.memory.add([COMPACTED], self.machine.now())
 

@@ -9,13 +9,12 @@ from backtrail.ingest import turn_numbering
 from backtrail.ingest.indexes import all_indexes
 from backtrail.ingest.logs import ledger
 from backtrail.store import bodies, published
-from backtrail.store.database import program_stamp, run_script
+from backtrail.store.database import program_stamp, run_script, transaction
 from backtrail.store.versions import tables_of
 
 
 def prepare(db: sqlite3.Connection) -> None:
-    with db:
-        db.execute("BEGIN IMMEDIATE")
+    with transaction(db):
         derive(db)
 
 
@@ -53,8 +52,7 @@ def derive(db: sqlite3.Connection) -> None:
 
 
 def drop_all(db: sqlite3.Connection) -> None:
-    with db:
-        db.execute("BEGIN IMMEDIATE")
+    with transaction(db):
         for name, tables in db.execute("SELECT name, tables FROM derived").fetchall():
             _drop(db, name, tables)
 

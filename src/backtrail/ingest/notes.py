@@ -10,7 +10,7 @@ from backtrail.ingest.writer import Archive
 from backtrail.machine import Machine
 from backtrail.model import Step, Tool, Touch, Turn
 from backtrail.paths import resolve
-from backtrail.store.database import WriterLock
+from backtrail.store.database import WriterLock, transaction
 
 AUTHOR = "note"  # stands where an agent's id would
 LONGEST = 20_000
@@ -26,8 +26,7 @@ def add_note(db: sqlite3.Connection, machine: Machine, text: str, file: str | No
     steps: list[Step] = [Tool("remember", "ok", (Touch("attach", file),), at=now)] if file else []
     record = turn_record(Sighting(name, [mark(AUTHOR, name)], now, now), 1, Turn(text, steps, now, cwd))
     session = masked_session(SessionRecord(name, AUTHOR, "note", cwd=cwd, started=now))
-    with WriterLock(machine.store), db:
-        db.execute("BEGIN IMMEDIATE")
+    with WriterLock(machine.store), transaction(db):
         archive = Archive(db)
         if row := archive.add_session(session):
             archive.add_turn(row, record, None)

@@ -20,6 +20,7 @@ from backtrail.ingest.records import storable
 from backtrail.ingest.session_secrets import SessionSecrets
 from backtrail.ingest.writer import Archive
 from backtrail.machine import Machine
+from backtrail.store.database import transaction
 from backtrail.store.freshness import Staleness
 
 Progress = Callable[[int, int], None]  # bytes done, of bytes in all
@@ -35,8 +36,7 @@ def refresh(db: sqlite3.Connection, machine: Machine, stale: Staleness, progress
     db.executescript(ROOM_TO_WRITE)
     names, read = None if stale.everything else stale.agents, set[int]()
     while True:
-        with db:
-            db.execute("BEGIN IMMEDIATE")
+        with transaction(db):
             if names is None or names:
                 from backtrail.ingest.logs.rescan import rescan
 
@@ -50,8 +50,7 @@ def refresh(db: sqlite3.Connection, machine: Machine, stale: Staleness, progress
         total, done = sum(map(cost, jobs)), 0
         batches, placing = read_to_the_end(jobs), 0.0
         for first in batches:
-            with db:
-                db.execute("BEGIN IMMEDIATE")
+            with transaction(db):
                 # Every commit places anew all sessions that share a turn. Where that is slow, commits are fewer.
                 due = time.monotonic() + max(LEAST_WORK, WORK_PER_PLACING * placing)
                 for readings in chain([first], batches):

@@ -8,8 +8,8 @@ from backtrail.debug import debug
 from backtrail.lifecycle.connection import connect
 from backtrail.lifecycle.repair import repair_archive, with_repair
 from backtrail.machine import Machine
-from backtrail.store.database import WriterLock, is_prepared
-from backtrail.store.published import has_changed, removed_clones, see_all, see_only
+from backtrail.store.database import WriterLock, is_prepared, transaction
+from backtrail.store.published import UNSETTLED, has_changed, removed_clones, see_all, see_only
 
 TYPE_CHECKING = False  # importing `typing` would cost the quickest commands a third of their time
 if TYPE_CHECKING:
@@ -114,10 +114,9 @@ class History:
         """Have the next refresh look for agents afresh and retry what failed; with `full`, read every log again."""
         from backtrail.ingest.logs.ledger import Ledger
 
-        with WriterLock(self.machine.store), self.db:
-            self.db.execute("BEGIN IMMEDIATE")
+        with WriterLock(self.machine.store), transaction(self.db):
             self.db.execute("DELETE FROM watched_variable")
-            self.db.execute("UPDATE published_clone SET stamp = -1")
+            self.db.execute("UPDATE published_clone SET stamp = ?", (UNSETTLED,))
             self.db.execute("DELETE FROM publication WHERE ?", (full,))
             Ledger(self.db).reread(
                 "1" if full else "id IN (SELECT log FROM problem WHERE kind IN ('timed-out', 'unreadable'))"
@@ -142,8 +141,7 @@ class History:
 
         db, folder = self.db, self.machine.store
         checked_format(db, folder)  # a newer program may have migrated it since it was opened
-        with temp_files_in_store(db), db:
-            db.execute("BEGIN IMMEDIATE")
+        with temp_files_in_store(db), transaction(db):
             remask(db, folder)
             derive(db)
         scrub_if_scheduled(db, folder)

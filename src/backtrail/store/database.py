@@ -105,8 +105,19 @@ def is_prepared(db: sqlite3.Connection) -> bool:
 
 def run_script(db: sqlite3.Connection, script: str) -> None:
     """Run statements inside the current transaction, which `executescript` would commit."""
-    for statement in script.split(";"):
-        db.execute(statement)
+    statement = ""
+    for piece in script.split(";"):
+        statement += f"{piece};"
+        if sqlite3.complete_statement(statement):
+            db.execute(statement)
+            statement = ""
+    db.execute(statement)
+
+
+def transaction(db: sqlite3.Connection) -> sqlite3.Connection:
+    """Begin a write, for a `with` statement that then commits it or rolls it back."""
+    db.execute("BEGIN IMMEDIATE")
+    return db
 
 
 class BusyError(BacktrailError):

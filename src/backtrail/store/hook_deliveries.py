@@ -34,11 +34,6 @@ class Delivered:
     def __init__(self, folder: str, listener: int) -> None:
         self.db, self.listener = _open(folder), listener
 
-    def locked(self) -> sqlite3.Connection:
-        """For a `with` statement, in which no other hook writes."""
-        self.db.execute("BEGIN IMMEDIATE")
-        return self.db
-
     def told(self, listener: int | None = None) -> dict[int, int]:
         """The time at which each topic was told, by its key."""
         return dict(self.db.execute("SELECT key, at FROM told WHERE listener = ?", (listener or self.listener,)))

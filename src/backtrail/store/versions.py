@@ -7,7 +7,16 @@ from contextlib import closing, contextmanager
 
 from backtrail.errors import BacktrailError
 from backtrail.store import side_files
-from backtrail.store.database import APPLICATION_ID, ARCHIVE, WriterLock, format_of, open_read_only, private_file
+from backtrail.store.database import (
+    APPLICATION_ID,
+    ARCHIVE,
+    WriterLock,
+    format_of,
+    open_read_only,
+    private_file,
+    run_script,
+    transaction,
+)
 from backtrail.store.migrations import MIGRATIONS
 
 PAGE_SIZE = 8192
@@ -46,24 +55,12 @@ def create_tables(db: sqlite3.Connection, version: int) -> None:
     """Run the migrations up to this format. Each commits together with its number."""
     found = format_of(db)
     for number, steps in enumerate(MIGRATIONS[found:version], found + 1):
-        with db:
-            db.execute("BEGIN IMMEDIATE")
+        with transaction(db):
             for step in [*steps, f"PRAGMA user_version = {number}; PRAGMA application_id = {APPLICATION_ID}"]:
                 if isinstance(step, str):
-                    _run_script(db, step)
+                    run_script(db, step)
                 else:
                     step(db)
-
-
-def _run_script(db: sqlite3.Connection, script: str) -> None:
-    """Unlike `executescript`, this leaves the transaction open."""
-    statement = ""
-    for piece in script.split(";"):
-        statement += f"{piece};"
-        if sqlite3.complete_statement(statement):
-            db.execute(statement)
-            statement = ""
-    db.execute(statement)
 
 
 def migrate(db: sqlite3.Connection, folder: str) -> None:

@@ -13,7 +13,7 @@ from backtrail.ingest.logs.exclusions import covers, read_exclusions
 from backtrail.ingest.workers import in_parallel
 from backtrail.machine import Machine
 from backtrail.paths import resolve
-from backtrail.store.database import WriterLock, is_prepared
+from backtrail.store.database import WriterLock, is_prepared, transaction
 from backtrail.store.side_files import set_aside
 from backtrail.sync.merging import Merger
 from backtrail.sync.parcels import Parcel, digest
@@ -31,8 +31,7 @@ class Importer:
         # What was turned away under other exclusions, or lost to damage since, is wanted again.
         self.proviso = digest(b"proviso", *map(os.fsencode, (*self.terms.exclusions, *set_aside(machine.store))))
         if full or not self._has(self.proviso):
-            with WriterLock(machine.store), db:
-                db.execute("BEGIN IMMEDIATE")
+            with WriterLock(machine.store), transaction(db):
                 db.execute("DELETE FROM receipt")
                 db.execute("INSERT INTO receipt VALUES (?)", (self.proviso,))
 
@@ -59,8 +58,7 @@ class Importer:
 
     def _store(self, opened: Opened) -> None:
         # The lock is not held between parcels, so a slow link never keeps a query waiting.
-        with WriterLock(self.machine.store), self.db:
-            self.db.execute("BEGIN IMMEDIATE")
+        with WriterLock(self.machine.store), transaction(self.db):
             if not (is_prepared(self.db) and self._has(self.proviso)):
                 raise BacktrailError("the archive was purged or upgraded during the import; run it again")
             merger = Merger(self.db, opened.written)

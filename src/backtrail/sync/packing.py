@@ -14,7 +14,7 @@ from backtrail.errors import BacktrailError
 from backtrail.ingest.checkouts import Checkouts
 from backtrail.machine import Machine
 from backtrail.store import bodies
-from backtrail.store.database import WriterLock
+from backtrail.store.database import WriterLock, transaction
 from backtrail.sync.export_filter import ExportFilter
 from backtrail.sync.parcel_records import MACHINE, MOST_RECORDS, Header, SessionLine, TurnLine, Visit
 from backtrail.sync.parcels import Parcel, digest, pack
@@ -43,8 +43,7 @@ class Packer:
     def __init__(self, db: sqlite3.Connection, machine: Machine, project: str | None = None) -> None:
         self.db, self.machine, self.name = db, machine, machine_name(machine)
         self.tally = Counter[str]()
-        with WriterLock(machine.store), db:
-            db.execute("BEGIN IMMEDIATE")
+        with WriterLock(machine.store), transaction(db):
             # A note comes from no log, so indexing has not recorded its repository.
             notes = "SELECT id FROM session WHERE kind = 'note' AND id NOT IN (SELECT session FROM visit)"
             Checkouts(db, machine).note([note for (note,) in db.execute(notes)])

@@ -22,7 +22,7 @@ from backtrail.ingest.turn_matching import variant_marks
 from backtrail.ingest.writer import Archive
 from backtrail.machine import Machine
 from backtrail.store import bodies
-from backtrail.store.database import WriterLock
+from backtrail.store.database import WriterLock, transaction
 from backtrail.store.versions import durable_columns
 
 LISTED = "(SELECT value FROM json_each(?))"
@@ -36,8 +36,7 @@ class Choice(NamedTuple):
 
 def forget(db: sqlite3.Connection, machine: Machine, choice: Choice) -> None:
     """The caller holds the writer's lock, and made the choice under it."""
-    with temp_files_in_store(db), db:
-        db.execute("BEGIN IMMEDIATE")
+    with temp_files_in_store(db), transaction(db):
         turns, whole = _json(choice.turns), _with_sub_agents(db, choice.sessions)
         touched = _ids(db, f"SELECT session FROM sighting WHERE turn IN {LISTED}", turns) | whole
         at = max(machine.now(), db.execute("SELECT coalesce(max(at), 0) + 1 FROM forgetting").fetchone()[0])
@@ -82,8 +81,7 @@ def lift_ban(db: sqlite3.Connection, machine: Machine, at: int) -> None:
             lifted |= banned & (seen | {each for with_turns, each in named if with_turns})
             if not banned.isdisjoint(seen | {each for _, each in named}):
                 logs.add(reading.job.log)
-        with db:
-            db.execute("BEGIN IMMEDIATE")
+        with transaction(db):
             db.execute(f"DELETE FROM forgotten WHERE hash IN {LISTED}", (_json(lifted),))
             db.execute("DELETE FROM forgetting WHERE at = ? AND at NOT IN (SELECT at FROM forgotten)", (at,))
             Ledger(db).reread(f"id IN {LISTED}", _json(logs))

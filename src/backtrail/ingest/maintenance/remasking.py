@@ -16,7 +16,7 @@ from backtrail.masking.rules import RULES_VERSION
 from backtrail.masking.turns import without_secrets
 from backtrail.store import bodies, side_files
 from backtrail.store.damage import may_be_damage
-from backtrail.store.database import format_of, private_file
+from backtrail.store.database import format_of, private_file, transaction
 from backtrail.store.versions import durable_columns
 
 MASKED_COLUMNS = ("title", "cwd", "folder", "remote", "text")  # in any durable table
@@ -47,8 +47,7 @@ def remask(db: sqlite3.Connection, folder: str) -> None:
 def _remask_backup(path: str) -> None:
     with closing(sqlite3.connect(path, isolation_level=None)) as backup:
         derived_tables.drop_all(backup)
-        with backup:
-            backup.execute("BEGIN IMMEDIATE")
+        with transaction(backup):
             _remask_tables(backup)
         scrub(backup)
 

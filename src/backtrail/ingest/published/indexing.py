@@ -21,14 +21,14 @@ from backtrail.ingest.refresh import ROOM_TO_WRITE, Progress
 from backtrail.ingest.workers import in_parallel
 from backtrail.ingest.writer import Archive
 from backtrail.machine import Machine, settled_stamp
+from backtrail.store.database import transaction
 from backtrail.store.published import UNSETTLED, combined, has_changed, removed_clones, source_stamps
 
 
 def refresh_published(db: sqlite3.Connection, machine: Machine, progress: Progress | None = None) -> int:
     """Read what is new in the current clone and remove what has gone. Returns how many sessions were read."""
     archive = Archive(db)
-    with db:
-        db.execute("BEGIN IMMEDIATE")
+    with transaction(db):
         for git in removed_clones(db):
             _remove(archive, git, _keys(db, git))
             db.execute("DELETE FROM published_clone WHERE git = ?", (git,))
@@ -60,16 +60,14 @@ class _Indexer:
         versions = dict(db.execute("SELECT key, version FROM publication WHERE git = ?", (clone,)))
         wanted = [each for key, each in listed.items() if versions.get(key) != each.version and not self._is_ours(key)]
         db.executescript(ROOM_TO_WRITE)
-        with db:
-            db.execute("BEGIN IMMEDIATE")
+        with transaction(db):
             _remove(self.archive, clone, _keys(db, clone) - listed.keys())
             db.execute("DELETE FROM commit_link WHERE git = ?", (clone,))
             db.executemany("INSERT OR REPLACE INTO commit_link VALUES (?, ?, ?, ?, ?)", links)
             self._note(UNSETTLED)
         total, done = sum(map(_cost, wanted)), 0
         for batch, readings in _read(self.git, self.repository.main, self.exclusions, wanted):
-            with db:
-                db.execute("BEGIN IMMEDIATE")
+            with transaction(db):
                 _remove(self.archive, clone, {each.key for each in batch})
                 for publication, sessions in zip(batch, readings, strict=True):
                     for session in sessions:
