@@ -1,6 +1,7 @@
 """Sharing out logs to be read."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import TypeVar
 
 from backtrail.formats.log import MEGABYTE
 from backtrail.ingest.logs.reading import Job, Reading, read, read_all
@@ -8,6 +9,8 @@ from backtrail.ingest.logs.reading import Job, Reading, read, read_all
 BATCH = 8 * MEGABYTE
 WORTH_PARALLEL = 32 * MEGABYTE
 LEAST_COST = 16 * 1024  # opening a small log takes as long as reading this much
+
+Task = TypeVar("Task")
 
 
 def read_to_the_end(jobs: list[Job]) -> Iterator[list[Reading]]:
@@ -29,15 +32,20 @@ def cost(job: Job) -> int:
     return LEAST_COST if job.bookmark or job.memo else max(job.size, LEAST_COST)
 
 
-def _read(jobs: list[Job]) -> Iterator[list[Reading]]:
-    batches: list[list[Job]] = []
+def in_batches(tasks: list[Task], cost_of: Callable[[Task], int]) -> list[list[Task]]:
+    batches: list[list[Task]] = []
     room = 0
-    for job in jobs:
+    for task in tasks:
         if room <= 0:
             batches.append([])
             room = BATCH
-        batches[-1].append(job)
-        room -= cost(job)
+        batches[-1].append(task)
+        room -= cost_of(task)
+    return batches
+
+
+def _read(jobs: list[Job]) -> Iterator[list[Reading]]:
+    batches = in_batches(jobs, cost)
     if len(batches) == 1 or sum(map(cost, jobs)) < WORTH_PARALLEL:
         return map(read_all, batches)
     from backtrail.ingest.workers import in_parallel

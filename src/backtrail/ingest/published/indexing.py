@@ -11,7 +11,7 @@ from backtrail.debug import debug
 from backtrail.git.command import Git, GitError
 from backtrail.git.repository import Repository, repository_at
 from backtrail.ingest.checkouts import Checkouts, add_visit
-from backtrail.ingest.logs.batches import BATCH, LEAST_COST, WORTH_PARALLEL
+from backtrail.ingest.logs.batches import BATCH, LEAST_COST, WORTH_PARALLEL, in_batches
 from backtrail.ingest.logs.exclusions import Exclusions, covers, read_exclusions
 from backtrail.ingest.published.reading import ReadySession, read_batch
 from backtrail.ingest.published.relocation import Clone
@@ -72,7 +72,9 @@ class _Indexer:
                 for publication, sessions in zip(batch, readings, strict=True):
                     for session in sessions:
                         self._store(publication.key, session)
-                    db.execute("INSERT INTO publication VALUES (?, ?, ?)", (clone, *publication[:2]))
+                    db.execute(
+                        "INSERT INTO publication VALUES (?, ?, ?)", (clone, publication.key, publication.version)
+                    )
                 self.archive.settle()
             done += sum(map(_cost, batch))
             if progress and total > BATCH:
@@ -128,14 +130,7 @@ def _listed(module: str, git: Git) -> list[Publication]:
 def _read(
     git: Git, root: str, exclusions: Exclusions, wanted: list[Publication]
 ) -> Iterator[tuple[list[Publication], list[list[ReadySession]]]]:
-    batches: list[list[Publication]] = []
-    room = 0
-    for publication in wanted:
-        if room <= 0:
-            batches.append([])
-            room = BATCH
-        batches[-1].append(publication)
-        room -= _cost(publication)
+    batches = in_batches(wanted, _cost)
     files = git.run("ls-files", "-z").split("\0") if wanted else []
     work = partial(read_batch, Clone(root, files), exclusions)
     few = sum(map(_cost, wanted)) < WORTH_PARALLEL
