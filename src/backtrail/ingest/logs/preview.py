@@ -31,18 +31,7 @@ def preview(path: str, machine: Machine) -> Iterator[PreviewedTurn]:
     if not found:
         raise NotFoundError(f"{path} is not a session of any known agent")
     agent, kind = found
-    job = Job(
-        log=0,
-        agent=agent.id,
-        module=modules[agent.id],
-        kind=kind,
-        path=path,
-        size=os.path.getsize(path),
-        settings=Settings.of(machine),
-        stamps={},
-        bookmark=None,
-        memo=None,
-    )
+    job = Job(0, agent.id, modules[agent.id], kind, path, os.path.getsize(path), Settings.of(machine))
     held: list[PreviewedTurn] = []
     sessions: dict[str, SessionRecord] = {}
     for [reading] in read_to_the_end([job]):

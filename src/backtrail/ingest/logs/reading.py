@@ -6,7 +6,7 @@ import time
 import zlib
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import zstandard
@@ -57,9 +57,9 @@ class Job(NamedTuple):
     path: str
     size: int
     settings: Settings
-    stamps: dict[str, int]  # of the log and its companions, when last read
-    bookmark: str | None  # where the last reading left off
-    memo: str | None  # what the reader asked to be told next time
+    stamps: Mapping[str, int] = {}  # of the log and its companions, when last read
+    bookmark: str | None = None  # where the last reading left off
+    memo: str | None = None  # what the reader asked to be told next time
 
 
 class Excluded(NamedTuple):

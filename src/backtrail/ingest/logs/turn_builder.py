@@ -37,11 +37,10 @@ from backtrail.ingest.records import SessionRecord, Sighting, mark, storable
 from backtrail.masking.mask import mask
 from backtrail.masking.repeats import without_candidates
 from backtrail.masking.rule import FIRST_RELEASED
-from backtrail.model import Speech, Step, Tool, Touch, Turn
+from backtrail.model import CONTAINERS, Speech, Step, Tool, Touch, Turn
 from backtrail.paths import resolve
 
 LARGEST_TURN = 16 * MEGABYTE  # of text; the work after that goes on in another turn, so that memory is bounded
-CONTAINERS = (dict, list, tuple)
 STEP_COST = 400  # the memory that a step takes beside its text
 
 Finished = Callable[[SessionRecord, Sighting, int, Turn], None]  # the number is the turn's weight

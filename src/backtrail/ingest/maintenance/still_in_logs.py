@@ -42,20 +42,7 @@ def read_again(db: sqlite3.Connection, machine: Machine, logs: Iterable[int]) ->
     for log in logs:
         agent, module, kind, path = db.execute(sql, (log,)).fetchone()
         if os.path.exists(path):
-            jobs.append(
-                Job(
-                    log=log,
-                    agent=agent,
-                    module=module,
-                    kind=kind,
-                    path=os.fsdecode(path),
-                    size=os.path.getsize(path),
-                    settings=settings,
-                    stamps={},
-                    bookmark=None,
-                    memo=None,
-                )
-            )
+            jobs.append(Job(log, agent, module, kind, os.fsdecode(path), os.path.getsize(path), settings))
     for readings in read_to_the_end(jobs):
         yield from readings
 
