@@ -18,7 +18,7 @@ from support.systems import needs_posix
 OUTSIDE = dict(os.environ)  # npm needs the user's own settings, and nothing else is given them
 ROOT = Path(__file__).parents[2]
 REASON = "A 500 does not mean that the purchase failed"
-PATIENCE = 600  # seconds
+TIMEOUT = 600  # seconds
 
 pytestmark = needs_posix("the editors are installed for Linux")
 
@@ -26,7 +26,7 @@ pytestmark = needs_posix("the editors are installed for Linux")
 @pytest.fixture
 def demo():
     with demo_machine() as machine:
-        subprocess.run(["backtrail", "index"], env=machine.environ, cwd=machine.cwd, check=True, timeout=PATIENCE)
+        subprocess.run(["backtrail", "index"], env=machine.environ, cwd=machine.cwd, check=True, timeout=TIMEOUT)
         yield machine
 
 
@@ -35,7 +35,7 @@ def test_neovim_shows_the_hover_and_the_warning_and_opens_the_viewer(home, demo)
     [settings] = re.findall(r"```lua\n(.*?)```", (ROOT / "docs/editors.md").read_text("utf-8"), re.DOTALL)
     init, script = home.write("init.lua", settings), Path(__file__).with_name("hover.lua")
     call = ["nvim", "--headless", "-n", "-i", "NONE", "-u", init, "-l", script, "src/retry.py"]
-    done = subprocess.run(call, env=demo.environ, cwd=demo.cwd, capture_output=True, timeout=PATIENCE, check=False)
+    done = subprocess.run(call, env=demo.environ, cwd=demo.cwd, capture_output=True, timeout=TIMEOUT, check=False)
     assert done.returncode == 0, done.stderr
     got = json.loads(done.stdout)
     assert got["encoding"] == "utf-8"
@@ -50,7 +50,7 @@ def test_neovim_shows_the_hover_and_the_warning_and_opens_the_viewer(home, demo)
 def code_server(home, demo):
     """The address of an editor that has the packaged extension."""
     extension = ROOT / "editors/vscode"
-    subprocess.run(["npm", "--prefix", extension, "run", "package"], env=OUTSIDE, check=True, timeout=PATIENCE)
+    subprocess.run(["npm", "--prefix", extension, "run", "package"], env=OUTSIDE, check=True, timeout=TIMEOUT)
     program = Path(OUTSIDE["CODE_SERVER"])
     path = os.pathsep.join([str(program.parent), demo.environ["PATH"]])
     environ = demo.environ | {"PATH": path, "EXTENSIONS_GALLERY": "{}"}
@@ -67,7 +67,7 @@ def code_server(home, demo):
     home.write("editor/Machine/settings.json", json.dumps({"backtrail.path": BACKTRAIL}))
     call = [program, "--user-data-dir", home.path / "editor"]
     install = [*call, "--install-extension", extension / "backtrail.vsix"]
-    subprocess.run(install, env=environ, check=True, timeout=PATIENCE)
+    subprocess.run(install, env=environ, check=True, timeout=TIMEOUT)
     call += ["--auth", "none", "--bind-addr", "127.0.0.1:0", "--disable-telemetry", "--disable-update-check"]
     call += ["--disable-workspace-trust"]
     # Ending its launcher alone would leave its Node processes running.

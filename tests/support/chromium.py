@@ -6,8 +6,8 @@ import shutil
 from playwright.sync_api import expect, sync_playwright
 
 CHROMIUM = shutil.which("chromium")
-PATIENCE = 60  # seconds
-expect.set_options(timeout=PATIENCE * 1000)
+TIMEOUT = 60  # seconds
+expect.set_options(timeout=TIMEOUT * 1000)
 
 
 @contextlib.contextmanager
@@ -20,7 +20,7 @@ def chromium(folder):
 def strict_page(browser):
     """No page may raise an error or try what its policy forbids."""
     with browser.new_context() as context:
-        context.set_default_timeout(PATIENCE * 1000)
+        context.set_default_timeout(TIMEOUT * 1000)
         page, complaints = context.new_page(), []
         page.on("pageerror", complaints.append)
         page.on("console", lambda message: "Security Policy" in message.text and complaints.append(message.text))

@@ -10,12 +10,12 @@ import time
 from websockets.sync.client import connect
 
 FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
-PATIENCE = 120  # seconds
+TIMEOUT = 120  # seconds
 KEYS = {"Enter": "\ue007", "Escape": "\ue00c"}
 
 
 def _eventually(attempt, what):
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + TIMEOUT
     while not (result := attempt()):
         assert time.monotonic() < deadline, what
         time.sleep(0.1)
@@ -33,7 +33,7 @@ class Firefox:
     def send(self, method, **params):
         number = next(self.ids)
         self.socket.send(json.dumps({"id": number, "method": method, "params": params}))
-        while (message := json.loads(self.socket.recv(2 * PATIENCE))).get("id") != number:
+        while (message := json.loads(self.socket.recv(2 * TIMEOUT))).get("id") != number:
             if (entry := message.get("params", {})).get("type") == "javascript" and entry["level"] == "error":
                 self.errors.append(entry["text"])
         return message
@@ -95,7 +95,7 @@ def firefox(folder):
             server = folder / "WebDriverBiDiServer.json"
             _eventually(lambda: server.exists() and "}" in server.read_text(), "Firefox did not start")
             address = f"ws://127.0.0.1:{json.loads(server.read_text())['ws_port']}"
-            with connect(f"{address}/session", open_timeout=PATIENCE, proxy=None, ping_interval=None) as socket:
+            with connect(f"{address}/session", open_timeout=TIMEOUT, proxy=None, ping_interval=None) as socket:
                 browser = Firefox(socket)
                 yield browser
             assert browser.errors == []

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 from queue import SimpleQueue
 
-PATIENCE = 60  # seconds
+TIMEOUT = 60  # seconds
 
 
 def uri_of(path):
@@ -47,7 +47,7 @@ class Editor:
 
     def receive(self, wanted):
         while not (found := next(filter(wanted, self.unread), None)):
-            self.unread.append(self.incoming.get(timeout=PATIENCE))
+            self.unread.append(self.incoming.get(timeout=TIMEOUT))
             assert self.unread[-1], "the server has ended"
         self.unread.remove(found)
         return found
@@ -87,7 +87,7 @@ class Editor:
 
     def hover_until(self, path, line, wanted=bool):
         """The text of the first hover that is as wanted, and comes from a whole index."""
-        ends = time.monotonic() + PATIENCE
+        ends = time.monotonic() + TIMEOUT
         while True:
             text = (self.hover(path, line) or {"contents": {"value": ""}})["contents"]["value"]
             if wanted(text) and "still being indexed" not in text:

@@ -10,7 +10,7 @@ from backtrail.git.repository import Repository
 from backtrail.machine import Machine, repository_root
 from backtrail.programs import find_program
 
-PATIENCE = 120  # seconds
+TIMEOUT = 120  # seconds
 MISSING = "git is not on the PATH; install it to ask about commits and diffs"
 SETTINGS = {
     "core.fsmonitor": "false",
@@ -66,10 +66,10 @@ class Git:
         call = self.call(command, args)
         try:
             done = subprocess.run(
-                call, input=os.fsencode(stdin), capture_output=True, env=environ, timeout=PATIENCE, check=False
+                call, input=os.fsencode(stdin), capture_output=True, env=environ, timeout=TIMEOUT, check=False
             )
         except subprocess.TimeoutExpired:
-            raise GitError(f"git {command} took over {PATIENCE} seconds; ask about less at once") from None
+            raise GitError(f"git {command} took over {TIMEOUT} seconds; ask about less at once") from None
         if done.returncode and not ("--no-index" in args and done.returncode == 1):  # there, 1 says "they differ"
             complaint = done.stderr.decode(errors="replace").strip().partition("\n")[0].removeprefix("fatal: ")
             raise GitError(f"git {command} failed: {complaint or f'exit code {done.returncode}'}")

@@ -10,14 +10,14 @@ from backtrail.store.migrations import MIGRATIONS
 OLDEST_SQLITE = (3, 37)  # which brought `pragma_table_list`
 
 
-def connect(folder: str, *, patience: float = 60) -> sqlite3.Connection:
+def connect(folder: str, *, timeout: float = 60) -> sqlite3.Connection:
     """Open the archive, creating or migrating it if need be. Statements commit at once unless in a transaction."""
     _check_version()
     if not os.path.exists(os.path.join(folder, ARCHIVE)):
         from backtrail.store.versions import create
 
         create(folder)
-    db = open_unmigrated(folder, patience)
+    db = open_unmigrated(folder, timeout)
     try:
         if format_of(db) != len(MIGRATIONS):
             from backtrail.store.versions import migrate

@@ -17,7 +17,7 @@ from backtrail.store.damage import may_be_damage
 from backtrail.store.database import is_prepared
 from backtrail.store.published import see_only
 
-PATIENCE = 1.0  # seconds that an answer waits for a refresh
+TIMEOUT = 1.0  # seconds that an answer waits for a refresh
 TRUST = 60.0  # seconds for which an archive that proved sound is not examined again
 CHECKING = "After an error, the archive is being checked, and repaired if need be. Ask again shortly."
 
@@ -67,7 +67,7 @@ class Refresher:
         request: Future[None] = Future()
         self.requests.put(request)
         try:
-            request.result(PATIENCE if self.share_read is None else 0)
+            request.result(TIMEOUT if self.share_read is None else 0)
         except TimeoutError:
             done = f" ({self.share_read:.0%} read)" if self.share_read else ""
             return f"This answer is partial: logs are still being indexed{done}. Ask again shortly."

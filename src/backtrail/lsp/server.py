@@ -30,7 +30,7 @@ from backtrail.web.links import edit_link
 
 OPEN_CONVERSATION = "backtrail.openConversation"
 # In seconds.
-PATIENCE = 5.0  # some editors show no server's hover until all have answered
+TIMEOUT = 5.0  # some editors show no server's hover until all have answered
 TYPING_PAUSE = 0.2
 POLL = 2.0
 POLLS = 300  # after which an editor that asks nothing costs nothing
@@ -148,7 +148,7 @@ class Features:
     async def _asked_about(self, document: Document, number: int) -> LineAnswer:
         self._work_ahead(document, number)
         try:
-            async with asyncio.timeout(PATIENCE):
+            async with asyncio.timeout(TIMEOUT):
                 return await self._answer(document, number)
         except FAILURES as error:  # of which a time-out is one
             self._log(error)

@@ -45,8 +45,8 @@ class Worker:
         while True:
             job = self._answer_in_one_view(job or self._take(None))
 
-    def _take(self, patience: float | None) -> Job:
-        while not (job := self.jobs.get(timeout=patience)).result.set_running_or_notify_cancel():
+    def _take(self, timeout: float | None) -> Job:
+        while not (job := self.jobs.get(timeout=timeout)).result.set_running_or_notify_cancel():
             pass
         return job
 

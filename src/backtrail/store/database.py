@@ -19,19 +19,19 @@ PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY; PRAGMA secure_delete = 
 UNWRITABLE = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN)
 
 
-def open_unmigrated(folder: str, patience: float = 60) -> sqlite3.Connection:
+def open_unmigrated(folder: str, timeout: float = 60) -> sqlite3.Connection:
     """Open the archive in whatever format it has."""
     path = os.path.join(folder, ARCHIVE)
     # An archive is whole before it gets its name. SQLite would take an empty one for new, and delete its log.
     if os.path.getsize(path) < 512:
         raise sqlite3.DatabaseError("the archive's file was cut short")
     try:
-        return _opened(sqlite3.connect(path, timeout=patience, isolation_level=None))
+        return _opened(sqlite3.connect(path, timeout=timeout, isolation_level=None))
     except sqlite3.OperationalError as error:
         if code_of(error) not in UNWRITABLE:
             raise
         # Even a reader writes an index of the write-ahead log, unless told to keep it in memory or that there is none.
-        return open_read_only(path, patience, "&readonly_shm=1" if os.path.exists(f"{path}-wal") else "&immutable=1")
+        return open_read_only(path, timeout, "&readonly_shm=1" if os.path.exists(f"{path}-wal") else "&immutable=1")
 
 
 def write_if_free(db: sqlite3.Connection, write: Callable[[sqlite3.Connection], object]) -> None:
@@ -50,11 +50,11 @@ def write_if_free(db: sqlite3.Connection, write: Callable[[sqlite3.Connection], 
                 write(writer)
 
 
-def open_read_only(path: str, patience: float = 60, options: str = "") -> sqlite3.Connection:
+def open_read_only(path: str, timeout: float = 60, options: str = "") -> sqlite3.Connection:
     from urllib.parse import quote
 
     address = f"file:{quote(os.fsencode(path))}?mode=ro{options}"
-    return _opened(sqlite3.connect(address, timeout=patience, isolation_level=None, uri=True))
+    return _opened(sqlite3.connect(address, timeout=timeout, isolation_level=None, uri=True))
 
 
 def _opened(db: sqlite3.Connection) -> sqlite3.Connection:

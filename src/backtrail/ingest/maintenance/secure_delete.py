@@ -10,7 +10,7 @@ from backtrail.errors import BacktrailError
 from backtrail.store import side_files
 
 FREE_PAGES, COPIES_TOO = 1, 2
-PATIENCE = 30  # seconds
+TIMEOUT = 30  # seconds
 
 
 @contextmanager
@@ -43,7 +43,7 @@ def scrub(db: sqlite3.Connection) -> None:
     with temp_files_in_store(db):
         db.execute("VACUUM")
     # A checkpoint that is held up says so in its result and raises nothing. It waits for readers, but not for another.
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + TIMEOUT
     while db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
         if time.monotonic() > deadline:
             raise BacktrailError(
