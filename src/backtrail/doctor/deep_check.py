@@ -41,7 +41,7 @@ def deep_check(db: sqlite3.Connection, machine: Machine) -> DeepCheck:
         for reading in readings:
             seen.update(turn.sighting.marks[0] for turn in reading.turns)
             faults += _missing(db, reading, forgotten)
-    faults += _underived(db, machine.store)
+    faults += _differing_tables(db, machine.store)
     return DeepCheck(not faults, len(jobs), len(seen), faults[:MOST_NAMED])
 
 
@@ -73,7 +73,7 @@ def _fault(db: sqlite3.Connection, record: TurnRecord, copies: list[int], sessio
     return "missing from"
 
 
-def _underived(db: sqlite3.Connection, folder: str) -> Iterator[str]:
+def _differing_tables(db: sqlite3.Connection, folder: str) -> Iterator[str]:
     """Derive everything again in a copy, and compare."""
     with (
         tempfile.TemporaryDirectory(prefix="proof-", dir=folder) as scratch,

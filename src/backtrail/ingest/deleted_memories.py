@@ -21,7 +21,7 @@ def mark_missing_entries(archive: Archive, reading: Reading, session: int, prese
                   JOIN session ON session.id = theirs.session WHERE ours.session = ? AND machine IS NOT NULL"""
     for turn, other in db.execute(repeated, (session,)).fetchall():
         archive.remove_sighting(turn, other)
-        archive.dwindled.add(other)
+        archive.maybe_empty.add(other)
     for (turn,) in db.execute("SELECT turn FROM sighting WHERE session = ?", (session,)).fetchall():
         if turn not in present and not touches_any(reading.job.settings.exclusions, bodies.load(db, turn)):
             _mark(archive, turn, session)
@@ -41,7 +41,7 @@ def _mark(archive: Archive, turn: int, session: int) -> None:
     archive.db.execute("UPDATE sighting SET reader = NULL WHERE turn = ?", (turn,))  # or a new reader would remove it
     if not entry.steps:  # a heading whose text was still to be written
         archive.remove_sighting(turn, session)
-        archive.dwindled.add(session)
+        archive.maybe_empty.add(session)
     elif not entry.question.startswith(DELETED):
         sighting = Sighting("", [], entry.at, 0)
         archive.rewrite_turn(turn, turn_record(sighting, len(entry.steps), as_deleted(entry), clipped=True))

@@ -83,7 +83,7 @@ def storable(name: str) -> str:
 
 
 def turn_record(sighting: Sighting, weight: int, turn: Turn, *, clipped: bool = False) -> TurnRecord:
-    """The one door in: nothing of a turn is stored except through here."""
+    """Masks and clips a turn. Nothing of one is stored except through here."""
     turn, secrets = without_secrets(turn)
     if not clipped:  # only now, or a cut could leave half a secret
         turn = turn._replace(steps=list(map(_clipped, turn.steps)))

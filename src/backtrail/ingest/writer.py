@@ -21,7 +21,7 @@ class Archive:
         self.indexes = list(all_indexes().values())
         self.forgotten = dict[int, int](db.execute("SELECT hash, at FROM forgotten"))
         self.rescued = {row for (row,) in db.execute("SELECT id FROM session WHERE agent = ?", (RESCUED,))}
-        self.dwindled: set[int] = set()  # sessions that are removed if no turn is left in them
+        self.maybe_empty: set[int] = set()  # sessions that are removed if no turn is left in them
         self.changed: set[int] = set()
         self.documents: set[int] = set()  # sessions that people edit, whose latest text is the right one
         self.memories: set[int] = set()
@@ -53,7 +53,7 @@ class Archive:
         trimmed = self.withholds(session)
         [(row,)] = self.db.execute(upsert, (session._replace(title=None) if trimmed else session)[:9]).fetchall()
         if trimmed:
-            self.dwindled.add(row)
+            self.maybe_empty.add(row)
         self.changed.add(row)
         if session.kind != "chat":
             self.documents.add(row)
@@ -72,7 +72,7 @@ class Archive:
             self.remove_sighting(turn, session)
         self.db.execute("DELETE FROM session WHERE id = ?", (session,))
         self.changed.discard(session)
-        self.dwindled.discard(session)
+        self.maybe_empty.discard(session)
 
     def copies_of(self, record: TurnRecord, session: int, path: str | None, reader: str | None) -> Matches:
         return find_copies(self.db, record, Source(session, path, reader, session in self.documents))
@@ -153,14 +153,14 @@ class Archive:
 
     def settle(self) -> None:
         """Place what has changed. Call it before every commit."""
-        for session in self.dwindled:
+        for session in self.maybe_empty:
             if not self.db.execute("SELECT 1 FROM sighting WHERE session = ?", (session,)).fetchone():
                 self.db.execute("DELETE FROM session WHERE id = ?", (session,))
                 self.db.execute("DELETE FROM log_session WHERE session = ?", (session,))
                 for known in (self.changed, self.documents, self.memories, self.rescued):
                     known.discard(session)
         turn_numbering.number_turns(self.db, self.changed)
-        self.changed, self.dwindled = set(), set()
+        self.changed, self.maybe_empty = set(), set()
 
     def _forgotten_at(self, marks: list[int]) -> int | None:
         return next((self.forgotten[each] for each in marks if each in self.forgotten), None)
@@ -171,10 +171,10 @@ class Archive:
         self.forgotten |= new
 
     def _withhold_title(self, session: int, at: int) -> None:
-        if session not in self.dwindled:
+        if session not in self.maybe_empty:
             untitled = "UPDATE session SET title = NULL WHERE id = ? RETURNING agent, name"
             self.ban([title_mark(*self.db.execute(untitled, (session,)).fetchall()[0])], at)
-            self.dwindled.add(session)
+            self.maybe_empty.add(session)
 
     def _reclaim(self, turn: int, session: int) -> None:
         """A turn that was saved from damage without its session goes back to it when a log names it."""
@@ -183,7 +183,7 @@ class Archive:
             for holder in holders & self.rescued:
                 self.db.execute("DELETE FROM sighting WHERE turn = ? AND session = ?", (turn, holder))
                 self.changed.add(holder)
-                self.dwindled.add(holder)
+                self.maybe_empty.add(holder)
 
     def _move_sighting(self, session: int, mistaken: int, turn: int) -> None:
         """The sighting keeps its row, which orders the turns that have no time."""

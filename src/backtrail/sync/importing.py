@@ -25,15 +25,15 @@ WORTH_PARALLEL = 4  # parcels
 
 class Importer:
     def __init__(self, db: sqlite3.Connection, machine: Machine, *, full: bool = False) -> None:
-        self.db, self.machine, self.terms = db, machine, _terms(db, machine)
+        self.db, self.machine, self.rules = db, machine, _import_rules(db, machine)
         self.tally, self.machines, self.skipped = Counter[str](), set[str](), list[Skipped]()
         self.known = set[int]()
         # What was turned away under other exclusions, or lost to damage since, is wanted again.
-        self.proviso = digest(b"proviso", *map(os.fsencode, (*self.terms.exclusions, *set_aside(machine.store))))
-        if full or not self._has(self.proviso):
+        self.rules_receipt = digest(b"proviso", *map(os.fsencode, (*self.rules.exclusions, *set_aside(machine.store))))
+        if full or not self._has(self.rules_receipt):
             with WriterLock(machine.store), transaction(db):
                 db.execute("DELETE FROM receipt")
-                db.execute("INSERT INTO receipt VALUES (?)", (self.proviso,))
+                db.execute("INSERT INTO receipt VALUES (?)", (self.rules_receipt,))
 
     def receipts(self) -> list[int]:
         return [each for (each,) in self.db.execute("SELECT hash FROM receipt")]
@@ -43,7 +43,7 @@ class Importer:
 
     def take(self, parcels: Iterable[Parcel]) -> None:
         rest = iter(parcels)
-        first, work = list(islice(rest, WORTH_PARALLEL)), partial(open_parcel, self.terms)
+        first, work = list(islice(rest, WORTH_PARALLEL)), partial(open_parcel, self.rules)
         few = len(first) < WORTH_PARALLEL
         for opened in map(work, first) if few else in_parallel(work, chain(first, rest), lambda parcel: parcel.name):
             if opened.problem:
@@ -59,7 +59,7 @@ class Importer:
     def _store(self, opened: Opened) -> None:
         # The lock is not held between parcels, so a slow link never keeps a query waiting.
         with WriterLock(self.machine.store), transaction(self.db):
-            if not (is_prepared(self.db) and self._has(self.proviso)):
+            if not (is_prepared(self.db) and self._has(self.rules_receipt)):
                 raise BacktrailError("the archive was purged or upgraded during the import; run it again")
             merger = Merger(self.db, opened.written)
             tally = merger.merge(opened.arrivals)
@@ -74,7 +74,7 @@ class Importer:
         return self.db.execute("SELECT 1 FROM receipt WHERE hash = ?", (receipt,)).fetchone() is not None
 
 
-def _terms(db: sqlite3.Connection, machine: Machine) -> ImportRules:
+def _import_rules(db: sqlite3.Connection, machine: Machine) -> ImportRules:
     exclusions = read_exclusions(machine)
     seen = db.execute("SELECT folder, remote, first_commit FROM checkout").fetchall() if exclusions else []
     names = {remote or first for folder, remote, first in seen if covers(exclusions, folder)}

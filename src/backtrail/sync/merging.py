@@ -58,7 +58,7 @@ class Merger:
             tally["refused"] += len(turns)
             return
         if arrival.excluded or original is not None:
-            self.archive.dwindled.add(row)
+            self.archive.maybe_empty.add(row)
         if original is not None and session.kind == "chat":
             self._share_opening(original, row, turns[0][0])
         for number, record in turns:

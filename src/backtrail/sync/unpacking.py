@@ -43,21 +43,21 @@ class Opened(NamedTuple):
     problem: str
 
 
-def open_parcel(terms: ImportRules, parcel: Parcel) -> Opened:
+def open_parcel(rules: ImportRules, parcel: Parcel) -> Opened:
     try:
         header, lines = unpack(parcel)
     except BadParcelError as error:
         return Opened(parcel.name, "", 0, [], [], str(error))
     digests, invalid = [], []
     arrivals: list[ImportedSession] = []
-    current, exclusions = None, terms.exclusions
+    current, exclusions = None, rules.exclusions
     for number, (digest, text) in enumerate(zip(header.digests, lines, strict=True), 2):
         line = None
         try:
             line = _line(text)
             if isinstance(line, SessionLine):
-                exclusions = _exclusions(terms, line)
-                arrivals.append(current := _arrival(line, header.machine, exclusions))
+                exclusions = _exclusions(rules, line)
+                arrivals.append(current := _imported_session(line, header.machine, exclusions))
             elif current:
                 _add_turn(current, line, exclusions)
             else:
@@ -72,7 +72,7 @@ def open_parcel(terms: ImportRules, parcel: Parcel) -> Opened:
     return Opened(parcel.name, header.machine, header.written, digests, arrivals, problem)
 
 
-def _arrival(line: SessionLine, machine: str, exclusions: Exclusions) -> ImportedSession:
+def _imported_session(line: SessionLine, machine: str, exclusions: Exclusions) -> ImportedSession:
     visits = [each for each in line.visits if is_absolute(each.folder) and not covers(exclusions, each.folder)]
     title = None if len(visits) < len(line.visits) or covers(exclusions, line.cwd) else line.title
     facts = line.cwd, line.started, line.forked_from, line.parent, machine
@@ -95,9 +95,9 @@ def _add_turn(arrival: ImportedSession, line: TurnLine, exclusions: Exclusions) 
         arrival.turns.append((line.number, turn_record(sighting, weight, turn, clipped=True)))
 
 
-def _exclusions(terms: ImportRules, session: SessionLine) -> Exclusions:
+def _exclusions(rules: ImportRules, session: SessionLine) -> Exclusions:
     """An excluded project is also excluded under another machine's home, and wherever it is checked out there."""
     home = home_of(session.cwd or "")
-    moved = [home + each[len(terms.home) :] for each in terms.exclusions if home and is_under(each, terms.home)]
-    same = [each.folder for each in session.visits if {each.remote, each.first_commit} & terms.repositories]
-    return Exclusions((*terms.exclusions, *moved, *same), home)
+    moved = [home + each[len(rules.home) :] for each in rules.exclusions if home and is_under(each, rules.home)]
+    same = [each.folder for each in session.visits if {each.remote, each.first_commit} & rules.repositories]
+    return Exclusions((*rules.exclusions, *moved, *same), home)

@@ -104,7 +104,7 @@ class _Bans:
 def _drop_title(archive: Archive, agent: str, name: str) -> None:
     sql = "SELECT id, title FROM session WHERE name = ? AND agent = ?"
     for row, title in archive.db.execute(sql, (name, agent)).fetchall():
-        archive.dwindled.add(row)
+        archive.maybe_empty.add(row)
         if title is not None:
             archive.db.execute("UPDATE session SET title = NULL WHERE id = ?", (row,))
             archive.db.execute("UPDATE log SET bookmark = NULL WHERE instr(bookmark, ?)", (name,))

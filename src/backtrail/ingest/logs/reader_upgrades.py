@@ -65,8 +65,8 @@ class Rereading:
         self._remove_absorbed(stored)
         grown_from = None
         if reading.bookmark:
-            size, proof, checkpoint, _ = json.loads(reading.bookmark)
-            grown_from = [size, checkpoint[0], proof]
+            size, checksum, checkpoint, _ = json.loads(reading.bookmark)
+            grown_from = [size, checkpoint[0], checksum]
         self.db.execute("REPLACE INTO extent VALUES (?, ?)", (self.key, json.dumps([self.stamps, grown_from])))
         if reading.more:
             return
@@ -79,7 +79,7 @@ class Rereading:
                     if not touches_any(reading.job.settings.exclusions, bodies.load(self.db, turn)):
                         self.archive.remove_sighting(turn, session)
                         self.archive.changed.add(session)
-                        self.archive.dwindled.add(session)
+                        self.archive.maybe_empty.add(session)
 
     def _remove_absorbed(self, stored: set[int | None]) -> None:
         """A changed log may have lost a turn. But one whose work is now all in other turns was never a turn."""

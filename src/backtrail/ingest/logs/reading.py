@@ -250,7 +250,7 @@ def _tally(problems: Problems, settled: int) -> list[tuple[int, str, str, int]]:
 def _bookmark(job: Job, point: Restart) -> str | None:
     context = point.context
     try:
-        proof = fingerprint(job.path, point.checkpoint.offset)
+        checksum = fingerprint(job.path, point.checkpoint.offset)
     except OSError:
         return None
     known = (
@@ -262,26 +262,26 @@ def _bookmark(job: Job, point: Restart) -> str | None:
         context.repeats,
         context.shell_folder,
     )
-    return json.dumps([job.size, proof, point.checkpoint, (*known, point.stored)])
+    return json.dumps([job.size, checksum, point.checkpoint, (*known, point.stored)])
 
 
 def _untitled(bookmark: str) -> str | None:
-    size, proof, checkpoint, (session, *known) = json.loads(bookmark)
+    size, checksum, checkpoint, (session, *known) = json.loads(bookmark)
     # A reader's state is mostly ids and counts. One that quotes its log says so, or shows it by holding words.
     state = Checkpoint(*checkpoint).state
     if within(state).get("quotes") or " " in json.dumps(state, separators=(",", ":")):
         return None
-    return json.dumps([size, proof, checkpoint, (SessionRecord(*session)._replace(title=None), *known)])
+    return json.dumps([size, checksum, checkpoint, (SessionRecord(*session)._replace(title=None), *known)])
 
 
 def _restart(job: Job) -> Restart | None:
     """The bookmark, if the log has only grown since it was made."""
     if not job.bookmark or any(stamp(path) != known for path, known in job.stamps.items() if path != job.path):
         return None
-    size, proof, checkpoint, (session, *known) = json.loads(job.bookmark)
+    size, checksum, checkpoint, (session, *known) = json.loads(job.bookmark)
     grown = job.size > size or (job.size == size and job.stamps.get(job.path) == UNREAD)
     try:
-        if grown and fingerprint(job.path, checkpoint[0]) == proof:
+        if grown and fingerprint(job.path, checkpoint[0]) == checksum:
             context = Context(SessionRecord(*session), *known[:5])
             context.shell_folder = known[5]
             return Restart(Checkpoint(*checkpoint), context, *map(tuple, known[6:]))
@@ -292,6 +292,6 @@ def _restart(job: Job) -> Restart | None:
 
 def fingerprint(path: str, length: int) -> int:
     with open(path, "rb", buffering=0) as file:
-        proof = zlib.crc32(file.read(min(length, CHECKED_ENDS)))
+        checksum = zlib.crc32(file.read(min(length, CHECKED_ENDS)))
         position = file.seek(max(min(length, CHECKED_ENDS), length - CHECKED_ENDS), os.SEEK_SET)
-        return zlib.crc32(file.read(length - position), proof)
+        return zlib.crc32(file.read(length - position), checksum)

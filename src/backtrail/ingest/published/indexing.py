@@ -94,7 +94,7 @@ class _Indexer:
         if (row := self.archive.add_session(record._replace(name=name, parent=parent), published=True)) is None:
             return
         self.db.execute("UPDATE session SET published_in = ?, publication = ? WHERE id = ?", (clone, key, row))
-        self.archive.dwindled.add(row)
+        self.archive.maybe_empty.add(row)
         for turn in filter(self._is_new, session.turns):
             # Marks of the clone's own, so that it can never change a turn that came from anywhere else.
             marks = [mark("published", clone, each) for each in turn.sighting.marks]

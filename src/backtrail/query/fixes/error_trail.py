@@ -159,7 +159,7 @@ def _sole(call: Call) -> tuple[Job, ...]:
 
 
 def _answered(trail: list[Call], marks: list[str]) -> bool:
-    return _mends(trail[1:]) or any(edit.related for edit in _edits(trail[0], trail[1:], marks))
+    return _installs_next(trail[1:]) or any(edit.related for edit in _edits(trail[0], trail[1:], marks))
 
 
 def _fix(turns: Turns, trail: list[Call], ending: RemedyExtent, marks: list[str]) -> Remedy | None:
@@ -171,7 +171,7 @@ def _fix(turns: Turns, trail: list[Call], ending: RemedyExtent, marks: list[str]
     edits = [edit for edit in _edits(failure, after, marks) if edit.related or answered]
     commands = _commands(after, failure, ending.rerun, only_acts=bool(edits) or not ending.confirmed)
     if not ending.confirmed:
-        commands = [] if edits else commands[:1] if ending.rerun or _mends(after) else []
+        commands = [] if edits else commands[:1] if ending.rerun or _installs_next(after) else []
     if edits:
         # What was tried before the last failure was not enough, but its edits are still in the code.
         tried = _edits(first, trail[1 : ending.last_failure + 1], marks)
@@ -199,7 +199,7 @@ def _fix(turns: Turns, trail: list[Call], ending: RemedyExtent, marks: list[str]
     return Remedy(found, after[made])
 
 
-def _mends(calls: list[Call]) -> bool:
+def _installs_next(calls: list[Call]) -> bool:
     """Whether the very next job was an install, which is a likely remedy even if nothing was run after it."""
     return next((job.purpose == "install" for call in calls for job in call.run.passed), False)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from backtrail.query.filters import EVERYTHING, Filters
 from backtrail.query.search.output_scan import TemporaryIndex, Test
-from backtrail.query.search.passages import Spotter
+from backtrail.query.search.passages import WordLocator
 from backtrail.query.search.query_parser import Question
 from backtrail.query.search.ranking import Ranked, Ranker, Usual
 from backtrail.query.search.shortlist import holding_enough
@@ -78,9 +78,9 @@ def _matches(source: "_Source", question: Question, limit: int) -> Matches:
     missing = [phrase for phrase, held in holders.items() if not held] or absent
     literals = question.phrases or question.literals
     shown = places + UNINDEXED * source.widened
-    spotter = Spotter(weights, literals)
+    locator = WordLocator(weights, literals)
     return Matches(
-        sessions, total, shown, spotter.spot, spotter.held if question.is_sentence else None, spellings, missing
+        sessions, total, shown, locator.spot, locator.held if question.is_sentence else None, spellings, missing
     )
 
 

@@ -8,7 +8,7 @@ LENGTH = 260
 MOST_LOOKS = 20
 
 
-class Spotter:
+class WordLocator:
     """Finds a question's words in a text. `weights` gives each form's word and weight."""
 
     def __init__(self, weights: dict[str, tuple[str, float]], literals: list[str]) -> None:

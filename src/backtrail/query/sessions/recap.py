@@ -68,7 +68,9 @@ def recap(db: sqlite3.Connection, machine: Machine, filters: Filters, *, limit: 
     for project, sessions in projects.items():
         chosen = set(sorted(sessions, key=lambda session: session not in changes)[:limit])
         hits = [
-            _sitting(turns, heads[::-1], changes.get(each, [])) for each, heads in sessions.items() if each in chosen
+            _session_recap(turns, heads[::-1], changes.get(each, []))
+            for each, heads in sessions.items()
+            if each in chosen
         ]
         recaps.append(ProjectRecap(project, len(sessions), sum(map(len, sessions.values())), hits))
     totals = sum(each.sessions for each in recaps), sum(each.turns for each in recaps)
@@ -86,7 +88,7 @@ def _changes(db: sqlite3.Connection, condition: str, values: list[object]) -> di
     return changes
 
 
-def _sitting(turns: Turns, heads: list[int], changes: Changes) -> SessionRecap:
+def _session_recap(turns: Turns, heads: list[int], changes: Changes) -> SessionRecap:
     working = {head for head, _ in changes}
     counts = Counter(path for _, path in changes)
     # Only a file that is gone can have been made and deleted, which spares opening most turns.
