@@ -4,7 +4,6 @@ import re
 from typing import NamedTuple, cast
 
 from backtrail.hooks.authored_lines import AuthoredLine
-from backtrail.hooks.relevance import is_specific
 from backtrail.model import CHANGES, Tool
 from backtrail.query.files.file_actions import Act
 from backtrail.query.files.hits import subject_of
@@ -13,7 +12,7 @@ from backtrail.query.lines.reversals import replacement_of
 from backtrail.query.lines.spans import spans_of
 from backtrail.query.reasons.cues import gives_a_cause
 from backtrail.query.reasons.explain import BRIEF, Quotation, explain
-from backtrail.query.reasons.replies import background
+from backtrail.query.reasons.replies import background, is_request
 from backtrail.query.turns import Turns
 from backtrail.render.hook_context import Quote
 
@@ -21,6 +20,7 @@ MOST_OPENED = 6
 MOST_GROUNDS = 3
 MOST_SPANS = 3
 SHORTEST_OFFER = 30
+SHORTEST_REQUEST = 12  # characters
 SPEAKERS = {
     "prompt": "told", "reply": "told", "plan": "planned", "review": "review said", "commit": "commit said",
     "output": "output",
@@ -67,7 +67,7 @@ def _reason(turns: Turns, own: list[AuthoredLine]) -> LineReason:
     why = explain(turns, subject_of(first.head, [Act(turn, first.step, tool, tool.touches[first.touch])]), BRIEF)
     changes = (touch.diff for each in turn.tools() for touch in each.touches if touch.op in CHANGES)
     small = first.turn == first.head and sum(diff.count("\n+") + diff.count("\n-") for diff in changes) <= SMALL
-    asked = why.request.text if why.request and is_specific(why.request.text, small=small) else ""
+    asked = why.request.text if why.request and _is_specific(why.request.text, small=small) else ""
     label = "asked" if why.request and why.request.reference == turns.reference(first.head) else "asked earlier"
     offer = (background(turns, first.head).proposal or "").rpartition("? … ")[2]  # "Shall I?" adds nothing
     reasons = [each for each in why.reasons if each.text not in asked and each.kind != "comment"]  # it sees those
@@ -82,6 +82,11 @@ def _reason(turns: Turns, own: list[AuthoredLine]) -> LineReason:
     quotes += [("but later", each.text, 300) for each in why.afterwards[:1] if quotes]
     standing = ", from work that was later doubted" if why.afterwards else ""
     return LineReason(first, _spans(own), quotes, explained, small, not reasoned, standing)
+
+
+def _is_specific(question: str, *, small: bool) -> bool:
+    """Of a small change, even two words can tell."""
+    return (len(question) >= SHORTEST_REQUEST or (small and " " in question)) and is_request(question)
 
 
 def labelled_quote(said: Quotation) -> Quote:
