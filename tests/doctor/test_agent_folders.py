@@ -56,3 +56,17 @@ def test_claude_codes_deletion_of_logs_is_named_until_it_is_put_off(home):
     assert all(words in said for words in ("cleanupPeriodDays", "30 days", "bashEditDiffEnabled"))
     home.write(".claude/settings.json", json.dumps({"cleanupPeriodDays": 3650, "bashEditDiffEnabled": True}))
     assert "Note:" not in home.run("doctor").stdout
+
+
+def test_installing_hooks_is_suggested_only_while_there_are_none(home):
+    Chat(home).ask("Round the totals").say("Done.").save()
+
+    def suggested():
+        return ["backtrail install" in " ".join(home.run(command).stdout.split()) for command in ("log", "doctor")]
+
+    assert suggested() == [True, True]
+    home.ask("install", "claude")
+    assert suggested() == [False, False]
+    assert "backtrail install" in home.run("log", "--agent", "codex").stdout
+    home.ask("uninstall", "claude")
+    assert suggested() == [True, True]

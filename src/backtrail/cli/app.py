@@ -110,8 +110,9 @@ class App:
         from backtrail.git.repository import repository_at
         from backtrail.query.commits.published_links import is_unfetched, lacks_checkpoints
 
-        if (repository := repository_at(self.machine.cwd)) and repository.is_fetched():
-            return  # what is still missing is not on the remote either
+        repository = repository_at(self.machine.cwd)
+        if not (repository and repository.remote_urls()) or repository.is_fetched():
+            return  # what is missing cannot be fetched
         commits, hits = getattr(found, "commits", ()), getattr(found, "hits", None) or getattr(found, "ranges", None)
         checkpoints = [] if hits else [name for commit in commits for name in getattr(commit, "checkpoints", ())]
         unfetched = (commits or not hits) and is_unfetched(self.machine)

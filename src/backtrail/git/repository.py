@@ -50,7 +50,11 @@ class Repository:
         return str(stamp(os.path.join(self.own, "FETCH_HEAD")))
 
     def remotes(self) -> list[str]:
-        """As `host/owner/name`, with origin first."""
+        """Those on other hosts, as `host/owner/name`, with origin first."""
+        return list(filter(None, map(remote_name, self.remote_urls())))
+
+    def remote_urls(self) -> list[str]:
+        """With origin first."""
         found: list[tuple[bool, int, str]] = []
         section = ""
         for line in map(str.strip, _text(os.path.join(self.shared, "config")).splitlines()):
@@ -58,8 +62,8 @@ class Repository:
             if line.startswith("["):
                 section = line.lower()
             elif section.startswith("[remote ") and key.strip().lower() == "url":
-                found.append(('"origin"' not in section, len(found), remote_name(value.strip().strip('"'))))
-        return [name for _, _, name in sorted(found) if name]
+                found.append(('"origin"' not in section, len(found), value.strip().strip('"')))
+        return [url for _, _, url in sorted(found)]
 
     def worktrees(self) -> list[str]:
         """The folders of its linked worktrees. A deleted one stays listed until git prunes it."""

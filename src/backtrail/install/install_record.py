@@ -51,3 +51,13 @@ class RecordFile:
     def change(self) -> Change:
         after = json.dumps(msgspec.to_builtins(self.record), indent=1).encode() if self.record.files else None
         return Change(self.path, self.before, after, private=True)
+
+
+def hooked_agents(machine: Machine) -> set[str]:
+    """The ids of the agents whose hooks `install` has written. A damaged record is for `doctor` to report."""
+    try:
+        files = RecordFile(machine).record.files.values()
+    except BacktrailError:
+        return set()
+    users = (user for file in files for each in file.entries.values() if each.feature == "hooks" for user in each.users)
+    return {user.removeprefix("user:") for user in users if user.startswith("user:")}

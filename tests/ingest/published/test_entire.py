@@ -156,7 +156,10 @@ def test_a_trailer_is_evidence_even_without_matching_edits(home):
 
 def test_trailers_or_settings_without_history_name_the_command_that_fetches_it(home):
     made = start(home, f"Add a timeout\n\nEntire-Checkpoint: {FIRST}")
-    for question in (("why", "--commit", made), ("why", "src/net.py:2"), ("blame", "src/net.py")):
+    questions = [("why", "--commit", made), ("why", "src/net.py:2"), ("blame", "src/net.py")]
+    assert [home.run(*question).stderr for question in questions] == [""] * 3  # there is nowhere to fetch from
+    home.git("remote", "add", "origin", "../elsewhere.git")
+    for question in questions:
         assert "`backtrail sync fetch`" in home.run(*question).stderr
     assert home.run("why", "README.md").stderr == ""
     home.write("shop/.entire/settings.json", "{}")

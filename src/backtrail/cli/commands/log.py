@@ -22,16 +22,22 @@ class Args(FilterArgs, JsonArgs):
 
 def run(args: Args, app: App) -> None:
     from backtrail.hooks.journal import injections
+    from backtrail.install.install_record import hooked_agents
 
     found = injections(app.history.db, app.machine.store, app.filters, session=args.session or "", limit=args.limit)
-    app.answer(found, _lines)
+    hooked = set() if found.total else hooked_agents(app.machine)
+    app.answer(found, lambda found, page: _lines(found, page) if found.total else _nothing(hooked, app.filters.agent))
+
+
+def _nothing(hooked: set[str], agent: str | None) -> Iterator[Line]:
+    yield "No hook has said anything that matches."
+    if agent in hooked or (hooked and not agent):
+        yield "Hooks speak only when the history bears on the work. `backtrail doctor` checks that they run."
+    else:
+        yield "`backtrail install --auto` adds them, and `backtrail doctor` checks them."
 
 
 def _lines(found: "Injections", page: Page) -> Iterator[Line]:
-    if not found.total:
-        yield "No hook has said anything that matches."
-        yield "`backtrail install --auto` adds them, and `backtrail doctor` checks them."
-        return
     yield [(DIM, f"Hooks spoke {count(found.total, 'time')}.")]
     for each in found.hits:
         listener = each.runner + " sub-agent" * each.subagent
