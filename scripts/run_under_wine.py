@@ -21,6 +21,10 @@ ENVIRONMENT = {
     "HOME": str(FOLDER / "home"),  # Wine links the Windows user's folders to those in this one
     "LANG": "C.UTF-8",
     "PATH": os.environ["PATH"],
+    # The tests' own files are UTF-8. That would hide a file that backtrail opens in Windows's code page, so it is an
+    # error for backtrail to name no encoding. pytest's workers inherit these; the commands that tests start do not.
+    "PYTHONUTF8": "1",
+    "PYTHONWARNDEFAULTENCODING": "1",
     "TZ": "UTC",
     "WINEDEBUG": "-all",
     # No downloads, menus or crash dialogs, and no drive manager, which every `stat` would wait for.
@@ -28,9 +32,7 @@ ENVIRONMENT = {
     "WINEPREFIX": str(FOLDER / "prefix"),
 }
 PYTEST = [
-    # The tests' own files are UTF-8. That would hide a file that backtrail opens in Windows's code page, so it is
-    # an error for backtrail to name no encoding. The commands that tests start do not inherit these options.
-    *("-X", "utf8", "-X", "warn_default_encoding", "-X", "pycache_prefix=C:/pycache"),
+    *("-X", "pycache_prefix=C:/pycache"),
     *("-m", "pytest", "-q", "-n", "auto", "-o", "cache_dir=C:/pytest_cache"),
     *("-o", "filterwarnings=ignore::EncodingWarning\nerror::EncodingWarning:backtrail"),
     *("-o", f"faulthandler_timeout={TEST_SECONDS}", "-o", "faulthandler_exit_on_timeout=true"),

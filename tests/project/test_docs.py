@@ -11,9 +11,13 @@ import pytest
 
 from backtrail.cli.parser import parse
 from backtrail.demo import demo_machine
+from support.systems import needs_posix
 
 ROOT = Path(__file__).parents[2]
-PAGES = {str(path.relative_to(ROOT)): path.read_text() for path in [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]}
+PAGES = {
+    path.relative_to(ROOT).as_posix(): path.read_text("utf-8")
+    for path in [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]
+}
 
 
 def blocks(text, language):
@@ -32,9 +36,10 @@ def transcripts():
     return [shown for block in found for shown in block.split("$ backtrail --demo ")[1:]]
 
 
+@needs_posix("the pages give the paths of Linux")
 def test_the_generated_pages_are_current():
     for name, text in runpy.run_path(str(ROOT / "scripts/generate_docs.py"))["pages"]().items():
-        assert (ROOT / "docs" / name).read_text() == text, f"run scripts/generate_docs.py for {name}"
+        assert (ROOT / "docs" / name).read_text("utf-8") == text, f"run scripts/generate_docs.py for {name}"
 
 
 def test_every_link_leads_somewhere_and_every_page_is_linked():
@@ -48,7 +53,7 @@ def test_every_link_leads_somewhere_and_every_page_is_linked():
 
 def test_a_link_to_a_section_names_one_of_its_pages_headings():
     def anchors(page):
-        headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+        headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
         return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
     broken = [
@@ -73,14 +78,19 @@ def test_an_example_is_a_valid_call_and_never_ends_in_a_traceback(home, example)
 def test_output_that_the_manual_shows_is_what_the_demo_prints(home, transcript):
     command, _, shown = transcript.partition("\n")
     start, is_cut, _ = shown.strip().partition("\n...")
-    printed = home.spawn("--demo", *shlex.split(command)).stdout.strip()
+    ran = home.spawn("--demo", *shlex.split(command))
+    assert ran.exit_code == 0, ran.stderr
+    printed = ran.stdout.strip()
     assert (printed[: len(start)] if is_cut else printed) == start
 
 
 def test_the_library_example_runs():
     [program] = blocks(PAGES["docs/library.md"], "python")
     with demo_machine() as machine:
-        call = [sys.executable, "-c", program]
-        done = subprocess.run(call, cwd=machine.cwd, env=machine.environ, capture_output=True, text=True, check=True)
+        call = [sys.executable, "-X", "utf8", "-c", program]
+        done = subprocess.run(
+            call, cwd=machine.cwd, env=machine.environ, capture_output=True, encoding="utf-8", check=False
+        )
+    assert done.returncode == 0, done.stderr
     assert "b81d07e5#1 2 RETRY_ON" in done.stdout
     assert "4 4 claude" in done.stdout

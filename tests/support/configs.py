@@ -35,7 +35,7 @@ def lived_in(home, agent):
 
 
 def parsed(path):
-    text = path.read_text()
+    text = path.read_text("utf-8")
     if path.suffix in (".yaml", ".yml"):
         import yaml
 

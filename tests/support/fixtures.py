@@ -17,8 +17,11 @@ def expected(agent):
 
 
 def on_this_system(place):
-    """Where a file of Linux's layout lies here. Only Warp gives its folder another name on Windows."""
-    return place.replace(".local/state/warp-terminal/", ".local/share/warp/Warp/data/") if WINDOWS else place
+    """Where a file of Linux's layout lies here. Warp and Zed give their folders other names on Windows."""
+    renamed = {".local/state/warp-terminal/": ".local/share/warp/Warp/data/", ".local/share/zed/": ".local/share/Zed/"}
+    for linux, windows in renamed.items() if WINDOWS else ():
+        place = place.replace(linux, windows)
+    return place
 
 
 def lay_out(home, agent):

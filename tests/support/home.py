@@ -107,7 +107,9 @@ class Home:
         if "env" in options:
             options["env"] = dict.fromkeys(("HOME", "USERPROFILE"), os.fspath(self.path)) | options["env"]
         call = [BACKTRAIL, *map(as_argument, args)]
-        done = subprocess.run(call, input=stdin, capture_output=True, text=True, timeout=300, check=False, **options)
+        done = subprocess.run(
+            call, input=stdin, capture_output=True, encoding="utf-8", timeout=300, check=False, **options
+        )
         return Ran(done.returncode, slashed(done.stdout), slashed(done.stderr))
 
     def git(self, *args, cwd=None):
@@ -116,4 +118,6 @@ class Home:
             return ""
         identity = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "init.defaultBranch=main"]
         call = ["git", *identity, *map(str, args)]
-        return subprocess.run(call, cwd=cwd or self.project, capture_output=True, text=True, check=True).stdout.strip()
+        return subprocess.run(
+            call, cwd=cwd or self.project, capture_output=True, encoding="utf-8", check=True
+        ).stdout.strip()

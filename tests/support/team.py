@@ -21,7 +21,9 @@ class Person(Elsewhere):
 
     def git(self, *args, cwd=None):
         call, environ = ["git", *map(str, args)], os.environ | self.environment(os.environ["PATH"])
-        done = subprocess.run(call, cwd=cwd or self.project, env=environ, capture_output=True, text=True, check=True)
+        done = subprocess.run(
+            call, cwd=cwd or self.project, env=environ, capture_output=True, encoding="utf-8", check=True
+        )
         return done.stdout.strip()
 
     def commit(self, subject, *options, day=1):

@@ -41,7 +41,7 @@ class Viewer:
 @contextlib.contextmanager
 def viewing(*args, browser=False):
     call = [BACKTRAIL, "view", *map(str, args), *["--no-open"] * (not browser)]
-    with subprocess.Popen(call, stdout=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(call, stdout=subprocess.PIPE, encoding="utf-8") as process:
         try:
             yield Viewer(process)
         finally:

@@ -35,7 +35,7 @@ class Work:
         self.home.write(self.home.project / path, text)
 
     def text(self, path):
-        return (self.home.project / path).read_text()
+        return (self.home.project / path).read_text("utf-8")
 
     def change(self, path, old, new):
         assert old in self.text(path)
@@ -63,7 +63,7 @@ class Agent(Chat):
     def edit(self, path, old, new, *, everywhere=False, **refusal):
         if refusal:
             return super().edit(path, old, new, **refusal)
-        text = (self.home.path / self.file(path)).read_text()
+        text = (self.home.path / self.file(path)).read_text("utf-8")
         assert text.count(old) == 1 or everywhere
         self.home.write(self.file(path), text.replace(old, new))
         arguments = {"file_path": self.file(path), "old_string": old, "new_string": new, "replace_all": everywhere}

@@ -32,13 +32,13 @@ def demo_machine() -> Iterator[Machine]:
         environ = {name: value for name, value in Machine().environ.items() if name in TERMINAL_VARIABLES}
         environ |= {"HOME": str(home), "USERPROFILE": str(home), "BACKTRAIL_SESSION_ROOTS": str(logs)}
         machine = Machine(environ, str(project))
+        (project / ".git").mkdir()  # so that a command that needs git says so if it is missing
         if find_program("git", environ):
             _create_repository(machine)
         yield machine
 
 
 def _create_repository(machine: Machine) -> None:
-    Path(machine.cwd, ".git").mkdir()  # Git works only in a folder that has one
     git = Git(machine)
     git.run("init", "--template=")
     git.run("symbolic-ref", "HEAD", "refs/heads/main")

@@ -97,4 +97,4 @@ def delete(db: sqlite3.Connection, turn: int, _: list[Evidence]) -> None:
     db.execute("DELETE FROM clue WHERE turn = ?", (turn,))
 
 
-INDEX = Index(SCHEMA, derive, insert, delete)
+INDEX = Index(SCHEMA, derive, insert, delete, revision=2)
