@@ -125,9 +125,7 @@ class Turn(NamedTuple):
 def all_texts(value: Iterable[object]) -> list[str]:
     """Every text within a turn or a step, at any depth. It names no field, so that none can escape masking."""
     texts: list[str] = []
-    for each in value.values() if isinstance(value, dict) else value:
-        if not each:
-            continue
+    for each in filter(None, value.values() if isinstance(value, dict) else value):
         if isinstance(each, str):
             texts.append(each)
         elif isinstance(each, CONTAINERS):

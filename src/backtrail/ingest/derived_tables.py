@@ -6,7 +6,7 @@ import zlib
 from backtrail import __version__
 from backtrail.git import cache as git_cache
 from backtrail.ingest import turn_numbering
-from backtrail.ingest.indexes import all_indexes
+from backtrail.ingest.indexes import all_indexes, derive_rows
 from backtrail.ingest.logs import ledger
 from backtrail.store import bodies, published
 from backtrail.store.database import program_stamp, run_script, transaction
@@ -42,9 +42,8 @@ def derive(db: sqlite3.Connection) -> None:
         db.execute("INSERT INTO derived VALUES (?, ?, ?)", (name, wanted[name], " ".join(tables_of(db) - before)))
     if empty := [index for name, index in indexes.items() if name in parts]:
         for turn_id, body in db.execute("SELECT id, body FROM turn"):
-            turn = bodies.unpack(body)
-            for index in empty:
-                index.insert(db, turn_id, index.derive(turn))
+            for index, rows in zip(empty, derive_rows(bodies.unpack(body), empty), strict=True):
+                index.insert(db, turn_id, rows)
     if "placing" in parts:
         turn_numbering.number_turns(db, {session for (session,) in db.execute("SELECT id FROM session")})
     db.execute("DELETE FROM watched_variable")  # another program may know other agents

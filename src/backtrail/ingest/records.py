@@ -5,7 +5,7 @@ from itertools import dropwhile, islice
 from typing import Any, NamedTuple
 
 from backtrail.formats.output_clipping import LEFT_OUT, clip
-from backtrail.ingest.indexes import all_indexes
+from backtrail.ingest.indexes import all_indexes, derive_rows
 from backtrail.masking.mask import mask_all
 from backtrail.masking.turns import without_secrets
 from backtrail.model import Speech, Step, Turn
@@ -92,7 +92,7 @@ def turn_record(sighting: Sighting, weight: int, turn: Turn, *, clipped: bool = 
 
 def indexed_record(sighting: Sighting, weight: int, turn: Turn) -> TurnRecord:
     """For a turn that has been masked."""
-    rows = [index.derive(turn) for index in all_indexes().values()]
+    rows = derive_rows(turn, all_indexes().values())
     return TurnRecord(sighting, weight, bodies.pack(turn), rows, content_hash(turn))
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from backtrail.ingest import turn_numbering
 from backtrail.ingest.cleared_text import completed
-from backtrail.ingest.indexes import all_indexes
+from backtrail.ingest.indexes import all_indexes, derive_rows
 from backtrail.ingest.memory_entries import entry_marks, sentence_marks, without_forgotten_sentences
 from backtrail.ingest.records import SessionRecord, TurnRecord, session_mark, title_mark, turn_record
 from backtrail.ingest.turn_matching import Matches, Source, find_copies
@@ -240,6 +240,5 @@ class Archive:
             index.insert(self.db, turn, derived)
 
     def _unindex(self, turn: int) -> None:
-        old = bodies.load(self.db, turn)
-        for index in self.indexes:
-            index.delete(self.db, turn, index.derive(old))
+        for index, rows in zip(self.indexes, derive_rows(bodies.load(self.db, turn), self.indexes), strict=True):
+            index.delete(self.db, turn, rows)

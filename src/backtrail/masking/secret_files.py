@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import re2
@@ -60,6 +60,7 @@ _HARMLESS = (
 )
 
 
+@lru_cache(maxsize=4096)  # a session names the same few files again and again
 def is_secret_file(path: str) -> bool:
     if not any(hint in path for hint in _NAME_HINTS):
         return False

@@ -3,7 +3,7 @@
 import importlib
 import os
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -14,11 +14,18 @@ class Index(NamedTuple):
     """A module's `INDEX`. A sub-agent's work is a turn of its own here; the `place` table joins it to its parent."""
 
     schema: str
-    derive: Callable[[Turn], Any]  # pure, and run in parallel
+    derive: Callable[[Any], Any]  # given what `source` returned; pure, and run in parallel
     insert: Callable[[sqlite3.Connection, int, Any], None]  # given the turn's id and what `derive` returned
     delete: Callable[[sqlite3.Connection, int, Any], None]  # given the same, to undo `insert`
     revision: int = 1  # raise it when `derive` changes; a change of schema rebuilds the index by itself
     is_cache: bool = False  # queries fill it, so a rebuilt one is empty
+    source: Callable[[Turn], Any] = lambda turn: turn  # indexes with the same one share its result
+
+
+def derive_rows(turn: Turn, indexes: Collection[Index]) -> list[Any]:
+    """Each index's rows for the turn, in order."""
+    sources = {source: source(turn) for source in {index.source for index in indexes}}
+    return [index.derive(sources[index.source]) for index in indexes]
 
 
 @cache

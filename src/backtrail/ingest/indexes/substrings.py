@@ -7,7 +7,6 @@ in Chinese, and would take longer to build than all the rest of indexing.
 import sqlite3
 
 from backtrail.ingest.indexes import Index
-from backtrail.model import Turn
 from backtrail.store.bodies import compress
 from backtrail.store.case_folding import COMPRESSED, PLACES, first_row, fold, texts_by_place
 
@@ -17,9 +16,9 @@ FIRST_ROWS = [first_row(place) for place in PLACES]
 Rows = list[tuple[int, bytes]]
 
 
-def derive(turn: Turn) -> Rows:
+def derive(places: list[list[str]]) -> Rows:
     # A folded phrase holds no newline, so it cannot match across two messages.
-    texts = ("\n".join(map(fold, own)).encode() for own in texts_by_place(turn))
+    texts = ("\n".join(map(fold, own)).encode() for own in places)
     return [
         (first, compress(text) if place in COMPRESSED else text)
         for place, first, text in zip(PLACES, FIRST_ROWS, texts, strict=True)
@@ -35,4 +34,4 @@ def delete(db: sqlite3.Connection, turn: int, rows: Rows) -> None:
     db.executemany("DELETE FROM folded WHERE id = ?", [(first + turn,) for first, _ in rows])
 
 
-INDEX = Index(SCHEMA, derive, insert, delete, revision=5)
+INDEX = Index(SCHEMA, derive, insert, delete, source=texts_by_place, revision=5)

@@ -11,7 +11,6 @@ import sqlite3
 from typing import NamedTuple
 
 from backtrail.ingest.indexes import Index
-from backtrail.model import Turn
 from backtrail.store.case_folding import PLACES, texts_by_place
 from backtrail.store.tokenizer import vocabulary
 
@@ -34,8 +33,8 @@ class Words(NamedTuple):
     places: list[str]  # the distinct words of each, with a space on both sides
 
 
-def derive(turn: Turn) -> Words:
-    found = [vocabulary("\n".join(texts)) if texts else (0, set()) for texts in texts_by_place(turn)]
+def derive(places: list[list[str]]) -> Words:
+    found = [vocabulary("\n".join(texts)) if texts else (0, set()) for texts in places]
     return Words(sum(length for length, _ in found), [f" {' '.join(words)} " if words else "" for _, words in found])
 
 
@@ -58,4 +57,4 @@ def delete(db: sqlite3.Connection, turn: int, words: Words) -> None:
         db.execute(f"INSERT INTO words (words, rowid, {COLUMNS}) VALUES ('delete', ?, {VALUES})", (turn, *words.places))
 
 
-INDEX = Index(SCHEMA, derive, insert, delete, revision=4)
+INDEX = Index(SCHEMA, derive, insert, delete, source=texts_by_place, revision=4)
