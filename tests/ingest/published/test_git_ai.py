@@ -44,3 +44,20 @@ def test_a_note_joins_our_own_log_to_lines_that_the_log_does_not_hold(home):
     assert authors(home) == [(2, 2, SESSION, None)]
     assert [hit["question"] for hit in home.ask("why", "src/net.py:2")["hits"]] == [REQUEST]
     assert home.ask("status")["sessions"] == 1
+
+
+def test_a_note_gives_a_bracket_to_the_edit_above_it(home):
+    start(home)
+    logged = "timeouts = [\n    GATEWAY_TIMEOUT_SECONDS,\n]\n"
+    made = commit(home, "Limits", {"limits.py": logged.replace("\n]", "\n    BY_HAND,\n    AND_ANOTHER,\n]")})
+    Chat(home, SESSION).ask(REQUEST).write("limits.py", logged).save()
+    assert [each[:2] for each in authors(home, "limits.py")] == [(1, 2)]
+    store(home, "refs/notes/ai", {made: note("limits.py\n  k 1-2,5", prompts={"k": RECORD})})
+    assert [each[:2] for each in authors(home, "limits.py")] == [(1, 2), (5, 5)]
+
+
+def test_a_note_overrules_an_edit_from_after_the_commit(home):
+    made = start(home)
+    Chat(home, start="2026-04-01T09:00:00").ask("Try it on the other branch").edit("src/net.py", BEFORE, AFTER).save()
+    store(home, "refs/notes/ai", {made: note("src/net.py\n  k 2", prompts={"k": RECORD})})
+    assert authors(home) == [(2, 2, SESSION, AUTHOR)]
