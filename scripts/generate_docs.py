@@ -32,9 +32,7 @@ def entry(agent: Agent) -> dict:
     machine.platform = "linux"
     finder = LogFinder(machine, lambda: [IN_PROJECTS])
     places = [
-        f"{root}/{logs.pattern}".replace(machine.home, "~")
-        for logs in agent.logs
-        for root in (finder.expand(logs.root) if isinstance(logs.root, str) else logs.root(finder))
+        f"{root}/{logs.pattern}".replace(machine.home, "~") for logs in agent.logs for root in logs.folders(finder)
     ]
     return {
         "id": agent.id,

@@ -16,9 +16,8 @@ Reader = Callable[[Log], Iterable[Event]]
 class Logs(NamedTuple):
     """One kind of file that an agent leaves."""
 
-    root: (
-        str | Callable[[LogFinder], Iterable[str]]
-    )  # a template for LogFinder.expand, or a function that finds folders
+    # One or more templates for `LogFinder.expand`, or a function that finds folders.
+    root: str | tuple[str, ...] | Callable[[LogFinder], Iterable[str]]
     pattern: str
     read: Reader
     # Tells this format by a file's first bytes (64 KB, decompressed), for folders that hold logs of any agent.
@@ -28,6 +27,11 @@ class Logs(NamedTuple):
     holds_sessions: bool = True
     # False where a file may rightly hold no turn, as one of titles does; `doctor` then suspects no change of format.
     gives_turns: bool = True
+
+    def folders(self, finder: LogFinder) -> list[str]:
+        if callable(self.root):
+            return list(self.root(finder))
+        return finder.expand(self.root) if isinstance(self.root, str) else finder.expand(*self.root)
 
 
 class Agent(NamedTuple):

@@ -12,12 +12,12 @@ from backtrail.formats.agent_config import Wiring, server, skill
 from backtrail.formats.fields import Data, first_record, objects, string, within
 from backtrail.formats.injected import spoken
 from backtrail.formats.log import Log
-from backtrail.formats.log_finder import LogFinder
 from backtrail.model import Touch
 from backtrail.readers.model_apis.anthropic import text_of
 from backtrail.readers.outcome_wording import Wording
 from backtrail.readers.streamed_events import folder_above, unwatched
 
+HOMES = ("~/.gemini/antigravity", "~/.gemini/antigravity-cli", "~/.gemini/antigravity-ide")
 EDITS = ("replace_file_content", "multi_replace_file_content", "write_to_file")
 TOOLS_ANSWERED_BY = {"CODE_ACTION": EDITS, "RUN_COMMAND": ("run_command",), "VIEW_FILE": ("view_file",)}
 ANSWERS_ANY_TOOL = ("GENERIC", "ERROR_MESSAGE")
@@ -112,16 +112,12 @@ def _result(step: Data, output: str, waiting: list[Call], name: str) -> Iterator
         yield Result(name, "ok" if step.get("status", "DONE") == "DONE" else "unknown", output)
 
 
-def _homes(finder: LogFinder) -> list[str]:
-    return [home for ending in ("", "-cli", "-ide") for home in finder.expand(f"~/.gemini/antigravity{ending}")]
-
-
 AGENT = Agent(
     "antigravity",
     "Antigravity",
     [
-        Logs(_homes, "brain/*/.system_generated/logs/transcript_full.jsonl", read, recognise),
-        Logs(_homes, "brain/*/.system_generated/logs/transcript.jsonl", read, gives_turns=False),
+        Logs(HOMES, "brain/*/.system_generated/logs/transcript_full.jsonl", read, recognise),
+        Logs(HOMES, "brain/*/.system_generated/logs/transcript.jsonl", read, gives_turns=False),
     ],
     resume=("agy", "--conversation", "{id}"),
     wiring=Wiring(user=[server("~/.gemini/config/mcp_config.json"), skill("~/.gemini/config/skills")]),

@@ -16,6 +16,7 @@ from backtrail.readers.model_apis import anthropic
 from backtrail.readers.model_apis.anthropic import blocks_of, text_of
 
 HOMES = ("${CODEBUDDY_CONFIG_DIR:-~/.codebuddy}", "${WORKBUDDY_CONFIG_DIR:-~/.workbuddy}", "~/.workbuddy-ai")
+PROJECTS = tuple(f"{home}/projects" for home in HOMES)
 EDITOR_DATA = {"darwin": "~/Library/Application Support", "win32": "${LOCALAPPDATA:-~/AppData/Local}"}
 TITLES = {"topic": "topic", "ai-title": "aiTitle", "custom-title": "customTitle"}  # a later kind outranks an earlier
 BOOKKEEPING = ("file-history-snapshot", "summary", "turn-metrics", "session-meta", "goal-progress", "goal-result")
@@ -24,10 +25,6 @@ NOT_SPEECH = ("skipRun", "isMeta", "isCompactInternal", "isCompacted", "isSummar
 EXIT_CODE = re.compile(r"^Exit Code: (-?\d+)(?!\d| \()", re.MULTILINE)
 REFUSAL = re.compile(r"(?:The u|U)ser (?:declined|rejected|denied)|Not executed: an earlier tool call")
 WORKSPACE = re.compile(r"^Workspace Folder: (.+)", re.MULTILINE)
-
-
-def project_folders(finder: LogFinder) -> list[str]:
-    return [folder for home in HOMES for folder in finder.expand(f"{home}/projects")]
 
 
 def editor_folders(finder: LogFinder) -> list[str]:
@@ -131,8 +128,8 @@ AGENT = Agent(
     "codebuddy",
     "CodeBuddy",
     [
-        Logs(project_folders, "*/*.jsonl", read_items, recognise),
-        Logs(project_folders, "*/*/subagents/*.jsonl", read_items),
+        Logs(PROJECTS, "*/*.jsonl", read_items, recognise),
+        Logs(PROJECTS, "*/*/subagents/*.jsonl", read_items),
         Logs(editor_folders, "*/*/*/history/*/*/index.json", read_conversation),
         Logs(editor_folders, "*/*/history/*/*/index.json", read_conversation),
     ],

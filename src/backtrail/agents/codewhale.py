@@ -37,10 +37,7 @@ def _messages(messages: object) -> Iterator[Event]:
 
 
 def sessions(finder: LogFinder) -> list[str]:
-    return finder.expand("${CODEWHALE_HOME}/sessions") or [
-        *finder.expand("~/.codewhale/sessions"),
-        *finder.expand("~/.deepseek/sessions"),
-    ]
+    return finder.expand("${CODEWHALE_HOME}/sessions") or finder.expand("~/.codewhale/sessions", "~/.deepseek/sessions")
 
 
 def recognise(head: bytes) -> bool:

@@ -25,7 +25,7 @@ USER_FOLDERS = (
 
 
 def user_folders(finder: LogFinder) -> list[str]:
-    usual, *others = (folder for template in USER_FOLDERS for folder in finder.expand(template))
+    usual, *others = finder.expand(*USER_FOLDERS)
     return [usual, *filter(finder.watch, others)]  # one path to watch for an editor that is absent, not three
 
 

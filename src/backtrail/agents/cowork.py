@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from backtrail.agents import Agent, Logs
 from backtrail.events import Call, Event, Facts, Result, Session
 from backtrail.formats.log import Log
-from backtrail.formats.log_finder import LogFinder
 from backtrail.paths import name_of, resolve
 from backtrail.readers.claude_code import transcript
 from backtrail.readers.model_apis import anthropic
 
 ROOTS = ("<app>/Claude", "${LOCALAPPDATA}/Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming/Claude")
+ACCOUNTS = tuple(f"{root}/local-agent-mode-sessions" for root in ROOTS)
 MOUNT = r"/sessions/[\w-]+/mnt/"
 PROJECTS = "local_*/.claude/projects"
 
@@ -39,16 +39,12 @@ def read(log: Log) -> Iterator[Event]:
         yield event
 
 
-def accounts(finder: LogFinder) -> list[str]:
-    return [folder for root in ROOTS for folder in finder.expand(f"{root}/local-agent-mode-sessions")]
-
-
 AGENT = Agent(
     "cowork",
     "Claude Cowork",
     [
-        Logs(accounts, f"*/*/{PROJECTS}/*/*.jsonl", read),
-        Logs(accounts, f"*/*/agent/{PROJECTS}/*/*.jsonl", read),
-        Logs(accounts, f"*/*/{PROJECTS}/*/*/subagents/agent-*.jsonl", read),
+        Logs(ACCOUNTS, f"*/*/{PROJECTS}/*/*.jsonl", read),
+        Logs(ACCOUNTS, f"*/*/agent/{PROJECTS}/*/*.jsonl", read),
+        Logs(ACCOUNTS, f"*/*/{PROJECTS}/*/*/subagents/agent-*.jsonl", read),
     ],
 )

@@ -15,13 +15,15 @@ from backtrail.formats.agent_config import HOOKS_VERSION, Item, Wire, Wiring, ho
 from backtrail.formats.fields import first_record, object_of
 from backtrail.formats.injected import only_elements, spoken
 from backtrail.formats.log import Log
-from backtrail.formats.log_finder import LogFinder
 from backtrail.formats.sqlite import having
 from backtrail.readers.cursor import cli_chats, editor_chats
 from backtrail.readers.model_apis import anthropic
 from backtrail.readers.prompt_ids import known_by_wording
 
 HOME = "${CURSOR_CONFIG_DIR:-~/.cursor}"
+PROJECTS = (f"{HOME}/projects", "~/.cursor/projects")
+# The CLI follows XDG_CONFIG_HOME only in the shells that set it, so chats can be in each of these.
+CHATS = (f"{HOME}/chats", "${XDG_CONFIG_HOME:-~/.config}/cursor/chats", "~/.cursor/chats")
 MONTHS = "JanFebMarAprMayJunJulAugSepOctNovDec"
 STAMP = re.compile(
     r"<timestamp>\w+, (\w{3})\w* (\d+), (\d{4}), (\d+):(\d\d)\s([AP])M \(UTC(?:([+-])(\d+)(?::(\d\d))?)?\)</timestamp>"
@@ -149,19 +151,6 @@ def recognise(head: bytes) -> bool:
     return first.get("role") in ("user", "assistant") and first.keys() == {"role", "message"}
 
 
-def _folders(finder: LogFinder, *templates: str) -> list[str]:
-    return list(dict.fromkeys(folder for template in templates for folder in finder.expand(template)))
-
-
-def project_folders(finder: LogFinder) -> list[str]:
-    return _folders(finder, f"{HOME}/projects", "~/.cursor/projects")
-
-
-def chat_folders(finder: LogFinder) -> list[str]:
-    """The CLI follows XDG_CONFIG_HOME only in the shells that set it, so chats can be in each of these."""
-    return _folders(finder, f"{HOME}/chats", "${XDG_CONFIG_HOME:-~/.config}/cursor/chats", "~/.cursor/chats")
-
-
 # Only these first three can add context.
 EVENTS = {
     "sessionStart": "session-start",
@@ -184,8 +173,8 @@ AGENT = Agent(
     "cursor",
     "Cursor",
     [
-        Logs(project_folders, "*/agent-transcripts/**/*.jsonl", read_transcript, recognise),
-        Logs(chat_folders, "*/*/store.db", read_store, having("blobs.data")),
+        Logs(PROJECTS, "*/agent-transcripts/**/*.jsonl", read_transcript, recognise),
+        Logs(CHATS, "*/*/store.db", read_store, having("blobs.data")),
         Logs("<app>/Cursor/User/globalStorage", "state.vscdb", editor_chats.read, having("cursorDiskKV.key")),
     ],
     resume=("cursor-agent", "--resume", "{id}"),

@@ -76,7 +76,7 @@ def session_folders(finder: LogFinder) -> list[str]:
     own = {"darwin": ["<app>/Block/goose", "<app>/goose"], "win32": ["<app>/Block/goose/data"]}
     roots = ["${GOOSE_PATH_ROOT}/data", "${XDG_DATA_HOME:-~/.local/share}/goose"]
     roots += own.get(finder.machine.platform, ["~/.local/share/Block/goose"])
-    return [folder for root in roots for folder in finder.expand(f"{root}/sessions")]
+    return finder.expand(*(f"{root}/sessions" for root in roots))
 
 
 CONFIGS = (

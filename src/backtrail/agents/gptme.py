@@ -131,7 +131,7 @@ def _usual_markers(patch: str) -> str:
 def log_folders(finder: LogFinder) -> list[str]:
     own = {"darwin": "<app>/gptme/logs", "win32": "${LOCALAPPDATA:-~/AppData/Local}/gptme/gptme/logs"}
     roots = ["${GPTME_LOGS_HOME:-${XDG_DATA_HOME:-~/.local/share}/gptme/logs}", own.get(finder.machine.platform)]
-    return [folder for root in roots if root for folder in finder.expand(root)]
+    return finder.expand(*filter(None, roots))
 
 
 AGENT = Agent(

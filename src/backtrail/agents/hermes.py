@@ -8,7 +8,6 @@ from backtrail.events import Event, Facts, Result, Session
 from backtrail.formats.agent_config import Wiring, server, skill
 from backtrail.formats.fields import Data, dig, embedded, objects
 from backtrail.formats.log import Log
-from backtrail.formats.log_finder import LogFinder
 from backtrail.formats.sqlite import Database, database, having, read_changed
 from backtrail.readers.branches import withdrawn_if
 from backtrail.readers.model_apis.anthropic import text_of
@@ -17,6 +16,7 @@ from backtrail.readers.model_apis.typed_parts import streams
 from backtrail.readers.outcome_wording import Wording
 
 HOME = "${HERMES_HOME:-~/.hermes}"
+HOMES = (HOME, "${LOCALAPPDATA}/hermes")
 SUMMARIES = ("[CONTEXT COMPACTION", "[CONTEXT SUMMARY]")
 NUDGES = ("You've reached the maximum number of tool-calling", "You just executed tool calls but returned an empty")
 INJECTED = (
@@ -109,15 +109,10 @@ def _result(message: Data) -> Result:
     return WORDING.result(message.get("tool_call_id"), streams(body) or message["content"], failed=failed)
 
 
-def homes(finder: LogFinder) -> Iterator[str]:
-    for template in (HOME, "${LOCALAPPDATA}/hermes"):
-        yield from finder.expand(template)
-
-
 AGENT = Agent(
     "hermes",
     "Hermes Agent",
-    [Logs(homes, pattern, read, having("messages.tool_calls")) for pattern in ("state.db", "profiles/*/state.db")],
+    [Logs(HOMES, pattern, read, having("messages.tool_calls")) for pattern in ("state.db", "profiles/*/state.db")],
     resume=("hermes", "--resume", "{id}"),
     checked="program",
     keeps_cd="for every tool",

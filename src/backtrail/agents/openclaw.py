@@ -7,15 +7,11 @@ from backtrail.events import Event, Problem, Session
 from backtrail.formats.agent_config import Wiring, server, skill
 from backtrail.formats.fields import Data, embedded, unpacked, within
 from backtrail.formats.log import Log
-from backtrail.formats.log_finder import LogFinder
 from backtrail.formats.sqlite import database, having, read_changed
 from backtrail.readers.pi import chat_channels
 
 HOME = "${OPENCLAW_STATE_DIR:-~/.openclaw}"
-
-
-def agent_folders(finder: LogFinder) -> list[str]:
-    return finder.expand(f"{HOME}/agents") + finder.expand("~/.kimi_openclaw/agents")
+AGENT_FOLDERS = (f"{HOME}/agents", "~/.kimi_openclaw/agents")
 
 
 def read_database(log: Log) -> Iterator[Event]:
@@ -46,8 +42,8 @@ AGENT = Agent(
     "openclaw",
     "OpenClaw",
     [
-        Logs(agent_folders, "*/agent/openclaw-agent.sqlite", read_database, having("transcript_events.event_json")),
-        *(Logs(agent_folders, pattern, chat_channels.read) for pattern in chat_channels.PATTERNS),
+        Logs(AGENT_FOLDERS, "*/agent/openclaw-agent.sqlite", read_database, having("transcript_events.event_json")),
+        *(Logs(AGENT_FOLDERS, pattern, chat_channels.read) for pattern in chat_channels.PATTERNS),
     ],
     checked="program",
     wiring=Wiring(user=[server(f"{HOME}/openclaw.json", "mcp", "servers"), skill()]),

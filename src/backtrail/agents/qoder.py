@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from backtrail.agents import Agent, Logs
 from backtrail.events import Event, Facts, Session
 from backtrail.formats.log import Log
-from backtrail.formats.log_finder import LogFinder
 from backtrail.readers.claude_code import transcript
 
 ROOTS = (
@@ -24,14 +23,10 @@ def read(log: Log) -> Iterator[Event]:
     yield Facts(title=about.get("title"))
 
 
-def projects(finder: LogFinder) -> list[str]:
-    return [folder for root in ROOTS for folder in finder.expand(root)]
-
-
 AGENT = Agent(
     "qoder",
     "Qoder CLI",
-    [Logs(projects, "*/*.jsonl", read), Logs(projects, "*/*/subagents/agent-*.jsonl", transcript.read)],
+    [Logs(ROOTS, "*/*.jsonl", read), Logs(ROOTS, "*/*/subagents/agent-*.jsonl", transcript.read)],
     resume=("qodercli", "--resume", "{id}"),
     checked="source",
 )

@@ -8,11 +8,11 @@ from backtrail.agents import Agent, Logs
 from backtrail.events import Call, Event, Prompt, Result, Session, Statement
 from backtrail.formats.fields import Data, dig, embedded, object_of, objects, string, within
 from backtrail.formats.log import Log
-from backtrail.formats.log_finder import LogFinder
 from backtrail.formats.sqlite import database
 from backtrail.readers.model_apis import anthropic
 from backtrail.readers.outcome_wording import Wording
 
+WORKSPACES = ("${QWENPAW_WORKING_DIR:-~/.qwenpaw}/workspaces", "${COPAW_WORKING_DIR:-~/.copaw}/workspaces")
 WORDING = Wording(failure=r"Error: |Command failed with exit code")
 FIRST_RUN_GUIDE = re.compile(r"\A# [^\n]*\n\n[^\n]*`BOOTSTRAP\.md`.*?\n---\n", re.DOTALL)
 
@@ -78,9 +78,4 @@ def _result(block: Data) -> Result:
     return WORDING.result(call, anthropic.text_of(block.get("output")), failed=state in ("error", "interrupted"))
 
 
-def workspaces(finder: LogFinder) -> list[str]:
-    homes = ("${QWENPAW_WORKING_DIR:-~/.qwenpaw}", "${COPAW_WORKING_DIR:-~/.copaw}")
-    return [folder for home in homes for folder in finder.expand(f"{home}/workspaces")]
-
-
-AGENT = Agent("qwenpaw", "QwenPaw", [Logs(workspaces, "*/sessions/**/*.json", read)], checked="program")
+AGENT = Agent("qwenpaw", "QwenPaw", [Logs(WORKSPACES, "*/sessions/**/*.json", read)], checked="program")

@@ -110,7 +110,7 @@ def _result(logged: Data, call: Call | None) -> Result:
 def thread_folders(finder: LogFinder) -> list[str]:
     own = {"darwin": ["<app>/Zed"], "win32": ["${LOCALAPPDATA:-~/AppData/Local}/Zed"]}
     linux = ["${XDG_DATA_HOME:-~/.local/share}/zed", "${FLATPAK_XDG_DATA_HOME:-~/.var/app/dev.zed.Zed/data}/zed"]
-    return [folder for root in own.get(finder.machine.platform, linux) for folder in finder.expand(f"{root}/threads")]
+    return finder.expand(*(f"{root}/threads" for root in own.get(finder.machine.platform, linux)))
 
 
 SETTINGS = ("${APPDATA}/Zed/settings.json", "${XDG_CONFIG_HOME:-~/.config}/zed/settings.json")

@@ -53,17 +53,20 @@ class LogFinder:
             self.stamps[path] = settled_stamp(path)
         return self.stamps[path] != 0
 
-    def expand(self, template: str) -> list[str]:
-        """The folders that a template names; none if it needs a variable that is not set.
+    def expand(self, *templates: str) -> list[str]:
+        """The folders that templates name, each once; none for one that needs a variable that is not set.
 
         A template may hold `~`, `${NAME}`, `${NAME:-default}`, `<app>` (this system's folder for application
         data) and `<code>` (the `User` folder of each editor built on VS Code). `<project>`, alone, is the current
         project and each that other logs name.
         """
+        return list(dict.fromkeys(folder for template in templates for folder in self._expand(template)))
+
+    def _expand(self, template: str) -> list[str]:
         if template == IN_PROJECTS:
             return self.projects()
         if "<code>" in template:
-            return [path for name in EDITORS for path in self.expand(template.replace("<code>", f"<app>/{name}/User"))]
+            return self.expand(*(template.replace("<code>", f"<app>/{name}/User") for name in EDITORS))
         app = {"darwin": "~/Library/Application Support", "win32": "${APPDATA:-~/AppData/Roaming}"}
         template = template.replace("<app>", app.get(self.machine.platform, "${XDG_CONFIG_HOME:-~/.config}"))
         for _ in range(template.count("${")):

@@ -133,7 +133,7 @@ def _environment(machine: Machine, agents: Iterable[Agent]) -> dict[str, str]:
     finder = LogFinder(machine)
     for agent in agents:
         for logs in agent.logs:
-            list(finder.expand(logs.root) if isinstance(logs.root, str) else logs.root(finder))
+            logs.folders(finder)  # the finder notes each variable that it reads
     passed = {name: value for name, value in finder.variables.items() if value}
     for name, value in machine.environ.items():
         if name in OUR_OPTIONS:

@@ -66,7 +66,7 @@ def roots_of(agent: Agent, logs: Logs, finder: LogFinder) -> list[str]:
         for variable in ("BACKTRAIL_SESSION_ROOTS", root_variable(agent)):
             if (moved := finder.env_paths(variable)) is not None and (moved or variable.endswith("ROOTS")):
                 return [finder.machine.path(root) for root in moved]
-    return finder.expand(logs.root) if isinstance(logs.root, str) else list(logs.root(finder))
+    return logs.folders(finder)
 
 
 def root_variable(agent: Agent) -> str:

@@ -47,7 +47,7 @@ CLOCK = re.compile(r"^Current time in ISO 8601 UTC format: (\S+)", re.MULTILINE)
 def folders(finder: LogFinder, extension: str, setting: str = "") -> Iterator[str]:
     """An extension's task folders in each editor, with those that its storage setting names."""
     pattern = rf'(?m)^(?!\s*//).*?"{re.escape(setting)}"\s*:\s*("(?:[^"\\\n]|\\[\\/"])+")'  # the file has comments
-    for user in finder.expand("<code>") + finder.expand("~/.vscode-server/data/User"):
+    for user in finder.expand("<code>", "~/.vscode-server/data/User"):
         storage = os.path.join(user, "globalStorage", extension)
         yield os.path.join(storage, "tasks")
         if setting and finder.watch(user) and (moved := re.search(pattern, finder.text(f"{user}/settings.json"))):
