@@ -15,7 +15,7 @@ from backtrail.formats.log import Log
 from backtrail.model import Touch
 from backtrail.readers.model_apis.anthropic import text_of
 from backtrail.readers.outcome_wording import Wording
-from backtrail.readers.streamed_events import folder_above, unwatched
+from backtrail.readers.streamed_events import folder_above
 
 HOMES = ("~/.gemini/antigravity", "~/.gemini/antigravity-cli", "~/.gemini/antigravity-ide")
 EDITS = ("replace_file_content", "multi_replace_file_content", "write_to_file")
@@ -64,12 +64,12 @@ def recognise(head: bytes) -> bool:
 
 
 def _workspace(log: Log, name: str) -> str | None:
-    known = unwatched(log, "../../../../cache/conversation_metadata.json")
+    known = log.unwatched_sidecar("../../../../cache/conversation_metadata.json")
     entry = within(known, "conversations", name) or within(known, name)
     match within(entry, "summary") or entry:
         case {"WorkspaceURIs": [str(uri), *_]}:
             return uri
-    latest = unwatched(log, "../../../../cache/last_conversations.json")
+    latest = log.unwatched_sidecar("../../../../cache/last_conversations.json")
     return next((folder for folder, conversation in latest.items() if conversation == name), None)
 
 

@@ -58,13 +58,13 @@ def read_items(log: Log) -> Iterator[Event]:
 def read_conversation(log: Log) -> Iterator[Event]:
     """The editor's version 4: an index, and a file for each message."""
     name = os.path.basename(log.folder)
-    listed = blocks_of(Log(log.path).sidecar("../index.json").get("conversations"))
+    listed = blocks_of(log.unwatched_sidecar("../index.json").get("conversations"))
     facts = next((each for each in listed if each.get("id") == name), {})
     yield Session(name, title=facts.get("name"), started=facts.get("createdAt"))
     log.companion("messages")
     asked = 0
     for entry in blocks_of(log.document().get("messages")):
-        stored = Log(log.path).sidecar(f"messages/{os.path.basename(str(entry.get('id')))}.json")
+        stored = log.unwatched_sidecar(f"messages/{os.path.basename(str(entry.get('id')))}.json")
         content, at = object_of(stored.get("message")).get("content"), stored.get("createdAt")
         if stored.get("role") != "user":
             yield from _editor_work(content, at)

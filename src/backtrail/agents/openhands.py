@@ -9,7 +9,7 @@ from backtrail.events import Answer, Call, Event, Facts, Problem, Prompt, Result
 from backtrail.formats.fields import Data, first_record, string, within
 from backtrail.formats.log import Log
 from backtrail.readers.model_apis.anthropic import text_of, words
-from backtrail.readers.streamed_events import folder_above, unwatched
+from backtrail.readers.streamed_events import folder_above
 
 CONVERSATIONS = "${OPENHANDS_CONVERSATIONS_DIR:-${OPENHANDS_PERSISTENCE_DIR:-~/.openhands}/conversations}"
 EVENT_FILE = re.compile(r"event-(\d+)-.*\.json")
@@ -26,7 +26,7 @@ def read(log: Log) -> Iterator[Event]:
     names = [f"events/{name[0]}" for name in sorted(found, key=lambda name: int(name[1]))]
     for name in names:
         # Only the newest can still be being written.
-        if event := log.sidecar(name) if name == names[-1] else unwatched(log, name):
+        if event := log.sidecar(name) if name == names[-1] else log.unwatched_sidecar(name):
             yield from _events(event, event.get("timestamp"))
         elif name != names[-1]:
             yield Problem("bad-record", "an event file that is not a JSON object")

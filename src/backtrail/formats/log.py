@@ -202,6 +202,10 @@ class Log:
             return {}
         return found if isinstance(found, dict) else {}
 
+    def unwatched_sidecar(self, path: str) -> dict[str, Any]:
+        """The same for a file whose changes are no reason to read this log again, such as a list of all sessions."""
+        return Log(self.path).sidecar(path)
+
     def _salvage(self, line: bytes, shape: Any) -> Iterator[Any]:
         if not line.strip(b"\xef\xbb\xbf\0 \t\r\n"):
             return

@@ -13,7 +13,7 @@ from backtrail.readers.branches import Branches
 from backtrail.readers.model_apis.anthropic import blocks_of, text_of, words
 from backtrail.readers.outcome_wording import Wording
 from backtrail.readers.prompt_ids import PromptNames, timed_id
-from backtrail.readers.streamed_events import folder_above, joined, session_name, unwatched
+from backtrail.readers.streamed_events import folder_above, joined, session_name
 
 WORDING = Wording(
     refusal=r'(?:Tool "[^"]*" was not run because|The tool call is rejected by the user)'
@@ -47,7 +47,9 @@ def recognise(head: bytes) -> bool:
 
 def _hashed_folder(log: Log) -> str | None:
     """The first generation names a project's folder for the MD5 of its path."""
-    known = (text_of(each.get("path")) for each in objects(unwatched(log, "../../../kimi.json").get("work_dirs")))
+    known = (
+        text_of(each.get("path")) for each in objects(log.unwatched_sidecar("../../../kimi.json").get("work_dirs"))
+    )
     digests = {hashlib.md5(path.encode(), usedforsecurity=False).hexdigest(): path for path in known}
     return digests.get(folder_above(log, 1))
 

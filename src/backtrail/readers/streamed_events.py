@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterable, Iterator
 
 from backtrail.events import Answer, Event, Thinking
-from backtrail.formats.fields import Data
 from backtrail.formats.log import Log
 
 
@@ -35,8 +34,3 @@ def folder_above(log: Log, levels: int) -> str:
 def session_name(log: Log, usual_name: str) -> str:
     """The name of the log's folder, unless the file was taken out of it and given a name of its own."""
     return folder_above(log, 0) if log.name == usual_name else log.name
-
-
-def unwatched(log: Log, path: str) -> Data:
-    """A JSON file beside the log that is not watched, such as one about all sessions, which changes with each."""
-    return Log(log.path).sidecar(path)

@@ -12,8 +12,7 @@ END_MARK = "<EXTERNAL SESSION IMPORTED>"
 def has_original(log: Log, thread: str) -> bool:
     """Whether the session is read from its own log, which has the tool calls. Once it has been, the memo says so."""
     home = os.path.dirname(log.folder) if log.folder.endswith("archived_sessions") else f"{log.folder}/../../../.."
-    # Not a companion: the ledger changes with every import.
-    ledger = Log(log.path).sidecar(f"{home}/external_agent_session_imports.json")
+    ledger = log.unwatched_sidecar(f"{home}/external_agent_session_imports.json")
     sources = [
         each.get("source_path") for each in objects(ledger.get("records")) if each.get("imported_thread_id") == thread
     ]
