@@ -16,7 +16,7 @@ WORDING = Wording(refusal="This tool call was rejected by the user with feedback
 
 def read(log: Log) -> Iterator[Event]:
     thread = log.document()
-    trees = blocks_of(object_of(object_of(thread.get("env")).get("initial")).get("trees"))
+    trees = blocks_of(dig(thread, "env.initial.trees"))
     folder = trees[0].get("uri") if trees else None
     name, parent = str(thread.get("id") or log.name), thread.get("mainThreadID")
     yield Session(name, folder, thread.get("title"), thread.get("created"), parent=parent)

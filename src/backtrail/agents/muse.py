@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from backtrail.agents import Agent, Logs
 from backtrail.events import Answer, Call, Event, Facts, Prompt, Result, Session, Thinking
-from backtrail.formats import jsonl
-from backtrail.formats.fields import Data, objects, string, within
+from backtrail.formats.fields import Data, object_of, objects, string, within
 from backtrail.formats.log import Log
 from backtrail.model import Outcome
 from backtrail.readers.model_apis.anthropic import text_of, words
@@ -69,14 +68,7 @@ def _unframed(line: Data) -> list[Data]:
     if "retained_frame" not in line:
         return [line]
     children = objects(line.get("children") or within(line, "retained_frame").get("children"))
-    return [_decoded(child.get("record_json")) for child in children]
-
-
-def _decoded(text: object) -> Data:
-    try:
-        return within(jsonl.parse(text_of(text)))
-    except ValueError:
-        return {}
+    return [object_of(child.get("record_json")) for child in children]
 
 
 def _work(event: Data, at: object) -> Iterator[Event]:
@@ -91,7 +83,7 @@ def _work(event: Data, at: object) -> Iterator[Event]:
         case "tool_result_batch_committed":
             for result in objects(event.get("results")):
                 call_id, text = string(result.get("tool_call_id")), text_of(result.get("text"))
-                body = _decoded(text)
+                body = object_of(text)
                 failed = text.startswith("tool failed:") or body.get("exit_code")
                 outcome: Outcome = "rejected" if text.startswith("tool denied:") else "failed" if failed else "ok"
                 yield Result(call_id, outcome, text_of(body.get("output")) or text)

@@ -10,6 +10,7 @@ from backtrail.formats import jsonl
 
 Data = dict[str, Any]
 LARGEST_VALUE = 256 << 20
+UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 def dig(value: object, path: str) -> Any:

@@ -105,6 +105,12 @@ def inside(tag: str, text: str) -> str:
     return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()
 
 
+def slash_command(text: str) -> str:
+    """The command as it was typed, if the text is Claude Code's record of one; otherwise empty."""
+    name = inside("command-name", text) if text.startswith(("<command-name>", "<command-message>")) else ""
+    return name and f"/{name.lstrip('/')} {inside('command-args', text)}".strip()
+
+
 def _opens_block(text: str, opening: re.Match[str], start: int) -> bool:
     """A program starts a block on a line of its own or joins it to the text; a person sets a tag among words."""
     before = text[max(start, opening.start() - 40) : opening.start()]

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from backtrail import paths
 from backtrail.formats import diffs, patches
-from backtrail.formats.vocabulary import CHANGING_KINDS, plain_name, tool_kind
+from backtrail.formats.vocabulary import CHANGING_KINDS, SHELLS, plain_name, tool_kind
 from backtrail.model import TOOK_EFFECT, Outcome, Tool, Touch
 
 if TYPE_CHECKING:  # hooks use this module, and cannot afford msgspec
@@ -200,8 +200,6 @@ def commands_in(arguments: Arguments) -> list[str]:
 
 
 def _from_argv(argv: list[str]) -> str:
-    from backtrail.formats.vocabulary import SHELLS
-
     if len(argv) == 3 and paths.name_of(argv[0]) in SHELLS and argv[1] in ("-c", "-lc", "-ic", "-lic"):
         return argv[2]
     if argv[-2:-1] == ["-Command"] and re.search(r"(?i)(?:powershell|pwsh)(?:\.exe)?$", argv[0]):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from backtrail.events import Prompt
-from backtrail.formats.injected import inside, spoken
+from backtrail.formats.injected import slash_command, spoken
 from backtrail.readers.claude_code.transcript import CONTINUED, NOT_SPEECH
 
 EXPANSIONS = ("[Image: source: ", "Base directory for this skill: ", CONTINUED)
@@ -11,7 +11,7 @@ EXPANSIONS = ("[Image: source: ", "Base directory for this skill: ", CONTINUED)
 
 def prompts_in(message: str, at: object) -> Iterator[Prompt]:
     text = spoken(message)
-    if text.startswith("<command-") and (name := inside("command-name", text)):
-        yield Prompt(f"/{name.lstrip('/')} {inside('command-args', text)}".strip(), at, tentative=True)
+    if typed := slash_command(text):
+        yield Prompt(typed, at, tentative=True)
     elif text and not text.startswith((*NOT_SPEECH, *EXPANSIONS)):
         yield Prompt(text, at)

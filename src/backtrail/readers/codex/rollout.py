@@ -21,7 +21,7 @@ from backtrail.events import (
     Thinking,
 )
 from backtrail.formats import jsonl, reviews
-from backtrail.formats.fields import embedded, first_record, object_of, objects, string_at
+from backtrail.formats.fields import UUID, embedded, first_record, object_of, objects, string_at
 from backtrail.formats.injected import inside, spoken
 from backtrail.formats.log import Log
 from backtrail.readers.branches import Branches
@@ -53,7 +53,6 @@ BOOKKEEPING = frozenset(
 # Threads in which the program asks a model for its own ends, such as whether to approve a command.
 INTERNAL_THREADS = frozenset(["guardian", "guardian_review", "compact", "memory_consolidation"])
 
-UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 STATED_FOLDER = re.compile(r"<environment_context>\s*(?:<cwd>|Current working directory: )([^<\n]+)")
 REPLY_TAG = "send_user_message_question_reply"
 SUMMARY_PREFACE = "Another language model started to solve this problem"
