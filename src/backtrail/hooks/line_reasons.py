@@ -9,7 +9,7 @@ from backtrail.query.files.file_actions import Act
 from backtrail.query.files.hits import subject_of
 from backtrail.query.identity.targets import Target
 from backtrail.query.lines.reversals import replacement_of
-from backtrail.query.lines.spans import spans_of
+from backtrail.query.lines.spans import spans_of, spans_text
 from backtrail.query.reasons.cues import gives_a_cause
 from backtrail.query.reasons.explain import BRIEF, Quotation, explain
 from backtrail.query.reasons.replies import background, is_request
@@ -97,6 +97,4 @@ def _spans(lines: list[AuthoredLine]) -> str:
     """Runs of lines, joined across the brackets and blank lines between them."""
     numbers = {line.number for line in lines}
     gaps = {number + step for number in numbers for step in (1, 2) if {number + step + 1, number + 3} & numbers}
-    spans = spans_of(sorted(numbers | gaps))
-    shown = [f"{first}-{last}" if last > first else str(first) for first, last in spans[:MOST_SPANS]]
-    return ", ".join(shown + ["…"] * (len(spans) > MOST_SPANS))
+    return spans_text(spans_of(sorted(numbers | gaps)), MOST_SPANS)

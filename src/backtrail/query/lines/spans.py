@@ -31,6 +31,12 @@ def _span(typed: str) -> tuple[int, int] | None:
     return (int(ends[0]), int(ends[-1])) if valid else None
 
 
+def spans_text(spans: list[tuple[int, int]], most: int) -> str:
+    """Such as `3, 7-9, …`."""
+    shown = [f"{first}-{last}" if last > first else str(first) for first, last in spans[:most]]
+    return ", ".join(shown + ["…"] * (len(spans) > most))
+
+
 def spans_of(numbers: list[int]) -> list[tuple[int, int]]:
     """Sorted numbers as the first and last of each run."""
     spans: list[tuple[int, int]] = []

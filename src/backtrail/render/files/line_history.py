@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from backtrail.query.commits.git_history import GitEntry
 from backtrail.query.lines.line_changes import Change
 from backtrail.query.lines.line_history import WhyLines
+from backtrail.query.lines.spans import spans_text
 from backtrail.query.reasons.explain import Explanation
 from backtrail.render.files.git_entries import git_entry_lines
 from backtrail.render.files.hits import action_line, closing_lines, hit_lines
@@ -62,7 +63,7 @@ def history_lines(found: WhyLines, page: Page) -> Iterator[Line]:
 
 def diff_lines(found: "WhyDiff", page: Page) -> Iterator[Line]:
     for warning in found.warnings:
-        place = f"{warning.file}:{_spans(warning.lines)}"
+        place = f"{warning.file}:{spans_text(warning.lines, MOST_SPANS)}"
         yield [(YELLOW, "⚠ "), (BOLD, place), f" brings back code that was taken out in {warning.citation.reference}"]
         yield ["  ", (GREEN, clip(f"+ {warning.code}", page.width - 2))]
         for number, reason in enumerate(warning.reasons[:2]):
@@ -138,9 +139,4 @@ def _hunk_lines(change: Change, page: Page) -> Iterator[Line]:
 
 
 def _lines(spans: list[tuple[int, int]]) -> str:
-    return f"{'line' if spans[0][0] == spans[-1][1] else 'lines'} {_spans(spans)}"
-
-
-def _spans(spans: list[tuple[int, int]]) -> str:
-    named = [str(first) if first == last else f"{first}-{last}" for first, last in spans[:MOST_SPANS]]
-    return ", ".join(named + ["…"] * (len(spans) > MOST_SPANS))
+    return f"{'line' if spans[0][0] == spans[-1][1] else 'lines'} {spans_text(spans, MOST_SPANS)}"
