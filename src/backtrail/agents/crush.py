@@ -50,10 +50,8 @@ def _conversation(db: Database, cwd: str | None, name: str) -> Iterator[Event]:
     for row in db.rows("SELECT * FROM messages WHERE session_id = ? ORDER BY rowid", name):
         if row.get("is_summary_message") or row["id"] == facts.get("summary_message_id"):
             continue
-        at, parts = (
-            row["created_at"],
-            [part for part in objects(embedded(row["parts"])) if not dig(part, "data.hidden")],
-        )
+        at = row["created_at"]
+        parts = [part for part in objects(embedded(row["parts"])) if not dig(part, "data.hidden")]
         yield Facts(model=row.get("model"))
         yield from PARTS.events(row["role"], parts, at, row["id"])
         for kind, part in PARTS.split(parts):

@@ -53,9 +53,8 @@ def _conversation(db: Database, facts: Data) -> Iterator[Event]:
 
 def _result(message: Data) -> Result:
     notes = dig(message, "metadata.extensions")
-    failed = dig(notes, "chisel/tool_result_meta.success") is False or dig(
-        notes, "chisel/terminal_output.exit.exit_code"
-    )
+    exit_code = dig(notes, "chisel/terminal_output.exit.exit_code")
+    failed = exit_code or dig(notes, "chisel/tool_result_meta.success") is False
     return WORDING.result(message.get("tool_call_id"), text_of(message.get("content")), failed=failed)
 
 

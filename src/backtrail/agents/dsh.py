@@ -63,11 +63,8 @@ class _Reader:
         self.streamed: list[str] = []
 
     def events(self, record: Data) -> Iterator[Event]:
-        kind, at, data = (
-            string(record.get("type")) or "untyped",
-            record.get("time"),
-            within(record.get("data")),
-        )
+        kind = string(record.get("type")) or "untyped"
+        at, data = record.get("time"), within(record, "data")
         # Compaction logs shortened copies of earlier events, to stand in for them in the model's context.
         if isinstance(record.get("surfaceOp"), dict):
             return

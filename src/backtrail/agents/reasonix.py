@@ -21,15 +21,15 @@ WORKSPACE = re.compile(r'^Current workspace: (".*")$', re.MULTILINE)
 TASK = re.compile(
     r"^## Task\n(.*?)(?=^## (?:Evidence summary|File anchors)|^<completion-contract>|\Z)", re.MULTILINE | re.DOTALL
 )
+SIDE_FILE = re.compile(r"\.(?:events|wire|guardian|conflicts|adjudication|execution|turns)\.jsonl$")
+STATE_SETTING = re.compile(r"""^\[storage\][^\[]*?^state *= *["'](.+?)["']""", re.MULTILINE)
 FRAME = struct.Struct(">4sII")
 LARGEST_FRAME = 8 << 20
 
 
 def read_lines(log: Log) -> Iterator[Event]:
     file = os.path.basename(log.path)
-    if file.startswith("subagent-") or re.search(
-        r"\.(?:events|wire|guardian|conflicts|adjudication|execution|turns)\.jsonl$", file
-    ):
+    if file.startswith("subagent-") or SIDE_FILE.search(file):
         return
     name = file.removesuffix(".jsonl")
     facts = log.sidecar(f"{file}.meta") or log.sidecar(f"{name}.meta.json")
@@ -129,11 +129,7 @@ def state_folders(finder: LogFinder) -> Iterator[str]:
     default = "<app>/reasonix" if finder.machine.platform == "win32" else "~/.reasonix"
     for home in finder.expand("${REASONIX_STATE_HOME:-${REASONIX_HOME:-" + default + "}}"):
         yield home
-        if moved := re.search(
-            r"""^\[storage\][^\[]*?^state *= *["'](.+?)["']""",
-            finder.text(os.path.join(home, "config.toml")),
-            re.MULTILINE,
-        ):
+        if moved := STATE_SETTING.search(finder.text(os.path.join(home, "config.toml"))):
             yield finder.machine.path(moved[1])
     yield from finder.expand("~/.reasonix" if finder.machine.platform == "win32" else "<app>/reasonix")
 

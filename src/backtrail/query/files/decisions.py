@@ -97,12 +97,8 @@ def decisions_on(turns: Turns, target: Target, sessions: Mapping[int, int], limi
 
 
 def _decision(turns: Turns, target: Target, survival: Survival, choice: Choice, session: int) -> Decision | None:
-    keys, acts, standing, removal = (
-        survival.code_among(choice.keys),
-        survival.changes(choice.head),
-        choice.standing,
-        None,
-    )
+    keys, acts = survival.code_among(choice.keys), survival.changes(choice.head)
+    standing, removal = choice.standing, None
     part = _part(acts, keys)
     if choice.remover:
         cut = _part(survival.changes(choice.remover), keys, "-")

@@ -128,10 +128,8 @@ def _follow(turns: Turns, met: Met, errors: dict[str, str], limit: int, *, certa
     for head in sorted(met, key=lambda head: (shared[head], in_file[head]), reverse=True)[: MOST_TRAILS + limit]:
         if sum(rank >= (shared[head], True, True, in_file[head], True) for rank, _ in found.values()) >= limit:
             break
-        exact, reported = (
-            any(each.exact for each in met[head].values()),
-            any(each.reported for each in met[head].values()),
-        )
+        exact = any(each.exact for each in met[head].values())
+        reported = any(each.reported for each in met[head].values())
         for each, call in fixes_from(turns, head, set(met[head]), errors, reported=reported):
             if each.confirmed or not certain:
                 remedy = (*each.commands, *(edit.diff for edit in each.edits[:1])) or each.rerun

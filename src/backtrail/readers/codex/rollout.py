@@ -90,15 +90,7 @@ class Said(NamedTuple):
 def recognise(head: bytes) -> bool:
     first = first_record(head)
     enveloped = first.get("type") == "session_meta" and "payload" in first
-    return (
-        enveloped
-        or {
-            "id",
-            "timestamp",
-            "instructions",
-        }
-        <= first.keys()
-    )
+    return enveloped or {"id", "timestamp", "instructions"} <= first.keys()
 
 
 def read(log: Log) -> Iterator[Event]:
