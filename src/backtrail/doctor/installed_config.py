@@ -97,15 +97,15 @@ class Starter:
 
         async def tools() -> list[str]:
             with anyio.fail_after(DEADLINE):
-                async with Client(stdio_client(server, complaints), mode="legacy") as client:
+                async with Client(stdio_client(server, stderr), mode="legacy") as client:
                     return [tool.name for tool in (await client.list_tools()).tools]
 
-        with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as complaints:
+        with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as stderr:
             try:
                 return None if "why_file" in anyio.run(tools) else "it is not backtrail that answers"
             except ExceptionGroup:
-                complaints.seek(0)
-                return _failure("it ended without answering", complaints.read())
+                stderr.seek(0)
+                return _failure("it ended without answering", stderr.read())
 
     def _hook(self, target: Target) -> str | None:
         probe = ["hook", PROBED_EVENT, "--agent", target.agent.id]
@@ -145,5 +145,5 @@ class Starter:
         return [shell, *(["-NoProfile", "-Command"] if is_powershell else ["-c"])], line
 
 
-def _failure(what: str, complaints: str) -> str:
-    return ": ".join([what, *complaints.strip().splitlines()[-1:]])
+def _failure(what: str, stderr: str) -> str:
+    return ": ".join([what, *stderr.strip().splitlines()[-1:]])

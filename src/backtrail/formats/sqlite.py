@@ -13,7 +13,7 @@ from backtrail.events import Event, Problem
 from backtrail.formats.log import Log
 from backtrail.machine import settled_stamp, stamp
 
-LOCK_PATIENCE = 0.25  # seconds; a query should not wait on another program, and the next one tries again
+LOCK_TIMEOUT = 0.25  # seconds; a query should not wait on another program, and the next one tries again
 SHARE_SECONDS = 1.5  # of reading, after which what has been read is stored; bounds memory
 KEPT_PROBLEMS = 20  # for each session
 MAGIC = b"SQLite format 3\0"
@@ -51,7 +51,7 @@ def database(log: Log) -> Iterator[Database]:
     try:
         with ExitStack() as stack:
             address = f"file:{quote(os.fsencode(_copy(path, stack) if mode == COPIED else path))}?{mode}"
-            connection = stack.enter_context(closing(sqlite3.connect(address, uri=True, timeout=LOCK_PATIENCE)))
+            connection = stack.enter_context(closing(sqlite3.connect(address, uri=True, timeout=LOCK_TIMEOUT)))
             connection.text_factory = lambda data: data.decode(errors="replace")
             connection.set_progress_handler(lambda: time.monotonic() >= deadline, 10_000)
             if mode == SHARED:

@@ -42,8 +42,8 @@ def exchange(
     if not re.fullmatch(r"(?![-@])(?!.*@-)[\w.@:%\[\]/+-]+", remote.host):
         raise BacktrailError(f"{remote.host!r} is not a host; give HOST, USER@HOST or ssh://USER@HOST:PORT")
     packer, importer = Packer(db, machine, project), Importer(db, machine, full=request.full and request.pull)
-    with tempfile.TemporaryFile() as complaints:
-        ssh = _start(remote, machine, complaints)
+    with tempfile.TemporaryFile() as stderr:
+        ssh = _start(remote, machine, stderr)
         assert ssh.stdin and ssh.stdout  # noqa: S101, PT018 - both are pipes
         link, greeted = Link(ssh.stdout, ssh.stdin), False
         try:
@@ -56,8 +56,8 @@ def exchange(
             return Exchanged(remote.host, packer.report(), link.hear(Imported), importer.report())
         except BrokenLinkError as error:
             _end(ssh)
-            complaints.seek(max(0, complaints.seek(0, 2) - 2000))
-            said = complaints.read().decode(errors="replace").strip().splitlines()
+            stderr.seek(max(0, stderr.seek(0, 2) - 2000))
+            said = stderr.read().decode(errors="replace").strip().splitlines()
             raise _failure(remote, ssh.returncode, said[-1] if said else str(error), greeted=greeted) from None
         finally:
             _end(ssh)
@@ -77,13 +77,13 @@ def serve(db: sqlite3.Connection, machine: Machine, incoming: IO[bytes], outgoin
     link.say(importer.report())
 
 
-def _start(remote: Remote, machine: Machine, complaints: IO[bytes]) -> "subprocess.Popen[bytes]":
+def _start(remote: Remote, machine: Machine, stderr: IO[bytes]) -> "subprocess.Popen[bytes]":
     client, *options = remote.ssh
     if not (program := find_program(client, machine.environ)):
         raise BacktrailError(f"{client} was not found; install OpenSSH, or name a client with --ssh")
     call = [program, *options, *SSH_OPTIONS, "--", remote.host, f"{remote.command} sync serve"]
     pipe = subprocess.PIPE
-    return subprocess.Popen(call, stdin=pipe, stdout=pipe, stderr=complaints, env=machine.environ)
+    return subprocess.Popen(call, stdin=pipe, stdout=pipe, stderr=stderr, env=machine.environ)
 
 
 def _await_greeting(incoming: IO[bytes], host: str) -> bool:

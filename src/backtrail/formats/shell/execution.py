@@ -32,7 +32,9 @@ _INFALLIBLE = {"", ":", "true", "echo", "printf", "pwd", "set", *DECLARING}
 _INCIDENTAL = {"cd", "pushd", "popd", "ls", "find", "wc", "sort", "uniq", "cut", "tr", "column", *_INFALLIBLE}
 _DOWNLOADERS = {"curl", "wget"}
 # These say so when they fail, so silence means success. A search that matches nothing fails without a word.
-_OUTSPOKEN = {"cd", "pushd", "popd", "mkdir", "chmod", "ls", "git add", *programs.PROGRAMS} - SEARCHERS - _DOWNLOADERS
+_REPORT_FAILURE = (
+    {"cd", "pushd", "popd", "mkdir", "chmod", "ls", "git add", *programs.PROGRAMS} - SEARCHERS - _DOWNLOADERS
+)
 _FILE_BY_FILE = {"rm", "cat", "head", "tail", "nl", "tee", *SEARCHERS}  # one bad operand does not stop the others
 _WRITES = {">", ">|", ">>", "&>", "&>>", "1>", "1>>", "2>", "2>>", ">&"}
 _DEVICES = ("/dev/", "/proc/", "/sys/")
@@ -46,9 +48,9 @@ _MOST_OPERANDS = 200  # looked for in the output
 class Interpreter:
     """The methods that take a status return whether their part is known to have succeeded."""
 
-    def __init__(self, complaints: ErrorMessages, status: Status) -> None:
-        self.complaints = complaints
-        self.cut_short = status != "ok" and complaints.cut_short()
+    def __init__(self, errors: ErrorMessages, status: Status) -> None:
+        self.errors = errors
+        self.cut_short = status != "ok" and errors.cut_short()
         self.place = ShellState(exits_well=status == "ok")
         self.touches: list[Touch] = []
         self.views = self.works = self.runs_backtrail = False
@@ -70,7 +72,7 @@ class Interpreter:
             return self._pipeline(chain[0].stages, status)
         if any(pipeline.joiner == "||" for pipeline in chain):
             status = _started(status)
-        elif status == "failed" and self.complaints.silent():
+        elif status == "failed" and self.errors.silent():
             status = "unseen"
         for pipeline in chain:
             if pipeline.joiner == "||":
@@ -132,12 +134,12 @@ class Interpreter:
 
         touches = _touches(name, programs.Invocation(arguments, stdin, place))
         if name == "git rm" and words.has(words.split(arguments)[0], "r"):
-            touches += programs.listed_removals(arguments, self.complaints.output)
+            touches += programs.listed_removals(arguments, self.errors.output)
         self._classify(name, argv, touches, piped=piped)
         ended = self._ending(name, arguments, touches, status, command.redirects)
         self.pipe = programs.printed(argv, stdin) if piped or command.redirects or name in _INFALLIBLE else None
         # The shell opens a file before the program starts, so it changes however the program ends.
-        at_fault = ended == "failed" and (name in _OUTSPOKEN or name in _INFALLIBLE)
+        at_fault = ended == "failed" and (name in _REPORT_FAILURE or name in _INFALLIBLE)
         opened = self._write(command.redirects, self.pipe, "failed" if at_fault else _started(status))
         for touch in touches:
             if (opened or at_fault) and (outcome := self._outcome(name, touch, touches, ended)):
@@ -200,9 +202,9 @@ class Interpreter:
         """Sharpens what is known of a command by what it said."""
         if name in _INFALLIBLE:
             return "ok" if status == "ran" else status
-        if status in ("ok", "maybe") or not (name in _OUTSPOKEN or touches):
+        if status in ("ok", "maybe") or not (name in _REPORT_FAILURE or touches):
             return status
-        verdict = self.complaints.about(name, (_operands(touches) or arguments)[:_MOST_OPERANDS])
+        verdict = self.errors.about(name, (_operands(touches) or arguments)[:_MOST_OPERANDS])
         if verdict == "named":
             return "failed"
         if status == "unseen":
@@ -211,7 +213,7 @@ class Interpreter:
             return "failed" if status == "failed" and name not in SEARCHERS else "maybe"
         if name in SEARCHERS:
             return "ran"
-        return "ok" if status == "ran" and (name in _OUTSPOKEN or name in _LANGUAGES) else status
+        return "ok" if status == "ran" and (name in _REPORT_FAILURE or name in _LANGUAGES) else status
 
     def _outcome(self, name: str, touch: Touch, touches: list[Touch], ended: Status) -> Outcome | None:
         if ended != "failed":
@@ -220,8 +222,8 @@ class Interpreter:
             return "failed"
         if len(touches) > _MOST_OPERANDS:
             return None
-        verdict = self.complaints.about(name, _operands([touch]))
-        if verdict == "named" or not self.complaints.lines(name) or verdict == "doubt":
+        verdict = self.errors.about(name, _operands([touch]))
+        if verdict == "named" or not self.errors.lines(name) or verdict == "doubt":
             return "failed"
         return "ok" if name in _FILE_BY_FILE else None
 
@@ -243,7 +245,7 @@ class Interpreter:
             name, operator = expand(redirect.target, self.place.variables), redirect.operator
             if operator not in _WRITES or name == "/dev/null" or (operator == ">&" and name.isdecimal()):
                 continue
-            blamed = status in ("ran", "unseen") and self.complaints.about("", [name]) == "named"
+            blamed = status in ("ran", "unseen") and self.errors.about("", [name]) == "named"
             opened = opened and not blamed and status != "failed"
             content, append = None if operator[0] == "2" else text, ">>" in operator
             if not opened or status in ("ok", "ran"):

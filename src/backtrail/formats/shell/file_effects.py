@@ -25,15 +25,15 @@ class Effects(NamedTuple):
 
 def effects(command: str, outcome: Outcome, output: str | None, *, powershell: bool = False) -> Effects:
     """`output` is None where it is not known that the command was started."""
-    complaints = ErrorMessages(output or "")
+    errors = ErrorMessages(output or "")
     if powershell:
-        return follow(command, outcome, complaints, started=output is not None, powershell=True)
-    output_tells = complaints.still_running() or "rm '" in complaints.output
+        return follow(command, outcome, errors, started=output is not None, powershell=True)
+    output_tells = errors.still_running() or "rm '" in errors.output
     if outcome == "ok" and len(command) < LONGEST_REMEMBERED and not output_tells:
         usual, programs = _when_all_is_well(command)
-        if not any(map(complaints.lines, programs)):
+        if not any(map(errors.lines, programs)):
             return usual
-    return _effects(command, outcome, complaints, started=output is not None)
+    return _effects(command, outcome, errors, started=output is not None)
 
 
 @lru_cache(maxsize=2048)
@@ -43,35 +43,35 @@ def _when_all_is_well(command: str) -> tuple[Effects, list[str]]:
     return _effects(command, "ok", silence, started=True), list(silence.found)
 
 
-def _effects(command: str, outcome: Outcome, complaints: ErrorMessages, *, started: bool) -> Effects:
+def _effects(command: str, outcome: Outcome, errors: ErrorMessages, *, started: bool) -> Effects:
     if (
         len(command) < 1000
         and _names().isdisjoint(re.findall(r"[a-z_]+", command))
         and not re.search(_TO_A_FILE, command)
     ):
         return Effects()
-    return follow(command, outcome, complaints, started=started, powershell=False)
+    return follow(command, outcome, errors, started=started, powershell=False)
 
 
-def follow(command: str, outcome: Outcome, complaints: ErrorMessages, *, started: bool, powershell: bool) -> Effects:
+def follow(command: str, outcome: Outcome, errors: ErrorMessages, *, started: bool, powershell: bool) -> Effects:
     """Without the shortcuts of `effects`, which passes over a command that only changes folder."""
     from backtrail.formats.shell.execution import Interpreter, Status
 
     read = _parser(powershell=powershell)
     status: Status = "ok"
     if outcome == "ok":
-        status = "ran" if complaints.still_running() else "ok"
-    elif outcome == "failed" and started and not complaints.never_started():
-        status = "unseen" if complaints.in_doubt() else "failed"
-    walk = Interpreter(complaints, status)
+        status = "ran" if errors.still_running() else "ok"
+    elif outcome == "failed" and started and not errors.never_started():
+        status = "unseen" if errors.in_doubt() else "failed"
+    walk = Interpreter(errors, status)
     try:
         walk.script(read(command), status)
     except (UnreadableError, RecursionError):
         return Effects(runs_backtrail=bool(re.search(_OUR_NAME, command)))
     touches = walk.touches
     # PowerShell goes on after an error, whatever its exit status. One that names no file could be about any.
-    if doubted := powershell and complaints.from_powershell():
-        named = {touch for touch in touches if name_of(touch.source or touch.path) in complaints.output}
+    if doubted := powershell and errors.from_powershell():
+        named = {touch for touch in touches if name_of(touch.source or touch.path) in errors.output}
         touches = [touch._replace(outcome="failed") if touch in named else touch for touch in touches] if named else []
     if status == "ok" != outcome:  # all that it would have done shares the call's fate
         touches = [touch._replace(outcome=outcome) if touch.outcome == "ok" else touch for touch in touches]

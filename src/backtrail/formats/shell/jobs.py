@@ -15,7 +15,7 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-LOOKS = VIEWERS | _words(
+READ_ONLY = VIEWERS | _words(
     """ls ll less more fgrep ag find fd cut sort uniq tr wc tee
     echo printf pwd which whereis type command file stat du df tree diff cmp comm column date sleep wait true false :
     test [ [[ ps lsof netstat ss free top uptime nproc hostname md5sum sha256sum shasum
@@ -181,7 +181,7 @@ def _is_look(words: list[str], text: str) -> bool:
     if words[0] == "git":
         listing = r"git (?:branch|remote|tag|stash (?:list|show).*|worktree list)(?: -[avr]+| --(?:show|list|cont).*)*"
         return not GIT_LOOKS.isdisjoint(words[1:2]) or re.fullmatch(listing, text) is not None
-    return words[0] in LOOKS and not (words[0] in ("sed", "find") and _CHANGES_FILES.search(text))
+    return words[0] in READ_ONLY and not (words[0] in ("sed", "find") and _CHANGES_FILES.search(text))
 
 
 def _after_git_options(words: list[str]) -> list[str]:

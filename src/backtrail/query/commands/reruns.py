@@ -43,7 +43,7 @@ def _reaches(again: Job, failed: Job, output: str) -> bool:
         return False
     before, now = _targets(failed), _targets(again)
     # The names of tests that passed are in the output too.
-    complaints = "\n".join(
+    error_text = "\n".join(
         line for line in output.split("\n") if not re.match(r"\s*(?:ok|\?|=== |--- PASS)|.*PASSED", line)
     )
     new = (target for target in now - before if not any(old.startswith(target) for old in before))
@@ -51,7 +51,7 @@ def _reaches(again: Job, failed: Job, output: str) -> bool:
         return False
     if any(word.startswith(("--ignore", "--deselect", "--exclude", "-skip")) for word in again.arguments):
         return now <= before
-    return all(any(piece in complaints for piece in re.split(r"\||::", target)[-9:] if piece) for target in new)
+    return all(any(piece in error_text for piece in re.split(r"\||::", target)[-9:] if piece) for target in new)
 
 
 def resembles(again: Job, failed: Job, output: str) -> bool:
