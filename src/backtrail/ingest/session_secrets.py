@@ -20,9 +20,9 @@ from backtrail.masking.repeats import mask_repeats, spellings
 from backtrail.masking.turns import without_repeats
 from backtrail.model import Turn
 from backtrail.store import bodies, side_files
+from backtrail.store.sql import LISTED
 
 PROOF = 4096  # bytes before a value, whose checksum shows that the log has not been rewritten
-LISTED = "(SELECT value FROM json_each(?))"
 
 
 class SessionSecrets:

@@ -9,6 +9,7 @@ import sqlite3
 
 from backtrail.machine import Machine, repository_root
 from backtrail.paths import is_under, resolve
+from backtrail.store.sql import IN_FOLDER
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -52,8 +53,8 @@ class SessionView:
         return {session: head for session, head, _ in self.db.execute(sql, (most,))}
 
     def lately_changed_files(self, most: int) -> list[str]:
-        sql = """SELECT path, (SELECT max(turn) FROM touch WHERE artifact = id AND changed) AS latest FROM artifact
-                 WHERE path > ?1 || '/' AND path < ?1 || '0' AND latest ORDER BY latest DESC LIMIT ?2"""
+        sql = f"""SELECT path, (SELECT max(turn) FROM touch WHERE artifact = id AND changed) AS latest FROM artifact
+                 WHERE {IN_FOLDER} AND latest ORDER BY latest DESC LIMIT ?2"""
         return [path for path, _ in self.db.execute(sql, (resolve(self.project()), most))]
 
     def has_file_named(self, name: str) -> bool:

@@ -12,6 +12,7 @@ from backtrail.model import TOOK_EFFECT, Tool, Turn
 from backtrail.paths import is_absolute, is_under, parent_of, resolve
 from backtrail.text.git_commands import GIT, WORD, find_commit
 
+# A query repeats `kind != 'worked'`, without which SQLite would not use the partial index.
 SCHEMA = """
 CREATE TABLE clue (
     turn INTEGER NOT NULL,

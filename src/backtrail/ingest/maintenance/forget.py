@@ -23,9 +23,8 @@ from backtrail.ingest.writer import Archive
 from backtrail.machine import Machine
 from backtrail.store import bodies
 from backtrail.store.database import WriterLock, transaction
+from backtrail.store.sql import LISTED
 from backtrail.store.versions import durable_columns
-
-LISTED = "(SELECT value FROM json_each(?))"
 
 
 class Choice(NamedTuple):

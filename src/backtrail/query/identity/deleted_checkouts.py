@@ -16,6 +16,7 @@ from backtrail.query.commits.patches import changed_lines, includes_edits
 from backtrail.query.files.file_actions import Act, acts_on
 from backtrail.query.identity.checkouts import Project
 from backtrail.store import bodies
+from backtrail.store.sql import IN_FOLDER
 from backtrail.text.hunks import Hunk, hunks
 
 SAMPLE = 60  # logged files of a folder
@@ -74,7 +75,7 @@ def _aligned(project: Project, folder: str, least: str = "") -> str | None:
 
 
 def _logged(project: Project, folder: str) -> list[str]:
-    sql = """SELECT path FROM artifact WHERE path > ?1 || '/' AND path < ?1 || '0'
+    sql = f"""SELECT path FROM artifact WHERE {IN_FOLDER}
              ORDER BY instr(substr(path, length(?1) + 1), '/.') > 0 LIMIT ?2"""
     return [path for (path,) in project.db.execute(sql, (folder, SAMPLE))]
 
@@ -134,8 +135,8 @@ class _Clues:
 
     def _has_edits(self, root: str) -> bool:
         """Whether most of the files edited there hold, here, the lines that were added. Whole files may be stock."""
-        sql = """SELECT path, max(turn) FROM artifact JOIN touch ON artifact = id
-                 WHERE path > ?1 || '/' AND path < ?1 || '0' AND changed GROUP BY path ORDER BY 2 DESC LIMIT ?2"""
+        sql = f"""SELECT path, max(turn) FROM artifact JOIN touch ON artifact = id
+                 WHERE {IN_FOLDER} AND changed GROUP BY path ORDER BY 2 DESC LIMIT ?2"""
         rows = self.project.db.execute(sql, (root, SAMPLE)).fetchall()
         here = [(path, turn, self.project.root + path[len(root) :]) for path, turn in rows]
         here = [each for each in here if os.path.isfile(each[2])]

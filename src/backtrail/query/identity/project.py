@@ -9,6 +9,7 @@ from backtrail.git.repository import repository_at
 from backtrail.machine import Machine
 from backtrail.paths import folded, is_under, resolve
 from backtrail.query.identity.checkouts import FORGETTINGS, Project, real_path
+from backtrail.store.sql import IN_FOLDER
 
 __all__ = ["Project", "ProjectScope", "project_at", "real_path"]
 
@@ -65,7 +66,7 @@ class ProjectScope:
             found += self._ours(project.db.execute(sql))
         if arriving:
             sql = f"""SELECT min(path), session FROM artifact CROSS JOIN touch ON artifact = id
-                      CROSS JOIN place USING (turn) WHERE path > ?1 || '/' AND path < ?1 || '0' AND changed
+                      CROSS JOIN place USING (turn) WHERE {IN_FOLDER} AND changed
                       AND +turn IN (SELECT turn FROM place WHERE session IN ({",".join(map(str, arriving))}))
                       GROUP BY session"""
             for folder in {resolve(self.folder), *project.everywhere(project.local(real_path(self.folder)))}:

@@ -14,6 +14,7 @@ from backtrail.query.files.file_actions import acts_on
 from backtrail.query.identity.checkouts import Project
 from backtrail.query.identity.deleted_checkouts import holds_added_lines, hunks_of
 from backtrail.store import bodies
+from backtrail.store.sql import IN_FOLDER
 
 MOUNT_NAMES = frozenset(("workspace", "app", "src", "code", "repo", "project", "work", "html"))
 # Most projects have these, so their names say nothing of which one a session was in.
@@ -80,9 +81,9 @@ class _Folder:
     @cached_property
     def files(self) -> dict[int, dict[str, int]]:
         """Each session's files, from the folder, with the last turn that changed each or else 0."""
-        sql = """SELECT session, substr(path, length(?1) + 2), max(turn * changed)
+        sql = f"""SELECT session, substr(path, length(?1) + 2), max(turn * changed)
                  FROM artifact JOIN touch ON artifact = id JOIN place USING (turn)
-                 WHERE path > ?1 || '/' AND path < ?1 || '0' AND (changed OR read) GROUP BY session, path"""
+                 WHERE {IN_FOLDER} AND (changed OR read) GROUP BY session, path"""
         found: dict[int, dict[str, int]] = {}
         for session, path, turn in self.project.db.execute(sql, (self.folder,)):
             found.setdefault(session, {})[path] = turn

@@ -10,6 +10,7 @@ from backtrail.machine import Machine
 from backtrail.paths import folded, is_absolute, is_link, is_under, name_of, parent_of, resolve, upwards
 from backtrail.query.identity.former_names import ALWAYS, Name, names_of
 from backtrail.query.identity.project import Project, project_at, real_path
+from backtrail.store.sql import IN_FOLDER
 
 MOST_CANDIDATES = 20
 MOST_SIBLINGS = 300
@@ -220,7 +221,7 @@ def _links_in(_: Project, folder: str) -> dict[str, list[str]]:
 
 
 def _under(project: Project, folder: str) -> dict[str, int]:
-    sql = "SELECT path, id FROM artifact WHERE path > ?1 || '/' AND path < ?1 || '0'"
+    sql = f"SELECT path, id FROM artifact WHERE {IN_FOLDER}"
     found = (row for place in project.everywhere(folder) for row in project.db.execute(sql, (place.rstrip("/"),)))
     return {path: row for path, row in found if is_under(folded(project.local(path)), folded(folder))}
 

@@ -16,6 +16,7 @@ from backtrail.query.lines.recorded_hunks import Edit, Edits, edits_of, removed_
 from backtrail.query.lines.spans import spans_of
 from backtrail.query.lines.tracing import Origin, Trace, trace
 from backtrail.query.turns import Turns
+from backtrail.store.sql import IN_FOLDER
 from backtrail.text.line_keys import file_key, line_keys, numbers
 
 MOST_FILES = 6  # that are traced for one answer, for each kind of move
@@ -128,7 +129,7 @@ class _RecentEdits:
     """The lines that the newest edits left in the files of one type under a folder."""
 
     def __init__(self, project: Project, folder: str, extension: str) -> None:
-        under = "SELECT path FROM artifact WHERE path > ?1 || '/' AND path < ?1 || '0'"
+        under = f"SELECT path FROM artifact WHERE {IN_FOLDER}"
         logged = (path for place in project.everywhere(folder) for (path,) in project.db.execute(under, (place,)))
         paths = {file_key(path): path for path in logged if path.endswith(extension)}
         sql = f"""SELECT file, hunks FROM line_edit WHERE rowid IN (SELECT rowid FROM line_edit
