@@ -40,7 +40,7 @@ MOST_SPANS = 6
 def history_lines(found: WhyLines, page: Page) -> Iterator[Line]:
     """The answer first, and then the history in order of time."""
     name = page.path(found.file)
-    place = f"{name}:{_spans([(found.start, found.end)])}"
+    place = f"{name}:{spans_text([(found.start, found.end)], MOST_SPANS)}"
     room = page.width - columns(place) - 2
     yield [(BOLD, place), "  ", (DIM, clip(found.text, room) if room > MARGIN else "")]
     yield from leading_notes(found.notes, page)
