@@ -75,10 +75,8 @@ def _relative_path(tool: Tool, arguments: dict[str, Any]) -> str:
 
 def _reply(refresher: Refresher, tool: Tool, arguments: dict[str, Any], roots: list[str]) -> str:
     number, machine = max(1, arguments.pop("page", 1)), refresher.machine
-    with refresher.current(clone_meant(machine, roots, arguments.get("path") or arguments.get("project", ""))) as (
-        db,
-        caveat,
-    ):
+    clone = clone_meant(machine, roots, arguments.get("path") or arguments.get("project", ""))
+    with refresher.current(clone) as (db, caveat):
         if relative := _relative_path(tool, arguments):
             try:
                 machine = machine_for(db, machine, roots, relative)
