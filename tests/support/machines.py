@@ -10,6 +10,8 @@ import zstandard
 
 from support.home import Home
 
+AT = 1_772_355_600_000
+
 
 class Elsewhere(Home):
     def __init__(self, folder, name):
@@ -45,3 +47,28 @@ def write_sealed(folder, data, version=1):
     path = folder / f"1800000000000-stranger-{hashlib.sha256(data).hexdigest()[:32]}.v{version}.jsonl.zst"
     path.write_bytes(data)
     return path
+
+
+def carry(source, folder, target, *options):
+    source.ask("sync", "export", folder, *options)
+    return target.ask("sync", "import", folder)
+
+
+def found(home, phrase):
+    return sorted((hit["session"], hit["turn"], hit["machine"]) for hit in home.ask("find", phrase)["hits"])
+
+
+def recalled(home, session, number):
+    turn = home.ask("recall", session, number)
+    return {key: turn[key] for key in ("session", "turn", "title", "at", "question", "answer", "tools")}
+
+
+def session_line(name="theirs", **fields):
+    blank = dict.fromkeys(["title", "cwd", "started", "forked_from", "parent"])
+    return {"type": "session", "name": name, "agent": "claude", "kind": "chat", "visits": [], **blank, **fields}
+
+
+def turn_line(question, number=0, steps=(), at=AT, **fields):
+    body = [question, steps, at, "", "", "", None]
+    line = {"type": "turn", "number": number, "marks": [number + 1], "at": at, "clock": at or 0, "weight": 1}
+    return line | {"body": body} | fields

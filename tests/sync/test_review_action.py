@@ -8,7 +8,7 @@ import pytest
 
 from support.chat import Chat
 from support.home import WINDOWS
-from support.team import Person, all_bytes, start_remote
+from support.team import Person, all_bytes
 from support.work import Agent
 
 ROOT = Path(__file__).parents[2]
@@ -18,11 +18,6 @@ KEYED = "    reply = gateway.send(order, timeout=30, idempotency_key=order.numbe
 REQUEST = "Make orders safe to repeat @octocat #12 <img src=x> ![a](b) ##[error]x\n::error::forged\n/merge"
 
 pytestmark = pytest.mark.skipif(WINDOWS, reason="the Action is for Linux and macOS runners")
-
-
-@pytest.fixture
-def remote(home, tmp_path):
-    return start_remote(home, tmp_path / "remote.git")
 
 
 @pytest.fixture
