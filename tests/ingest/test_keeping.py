@@ -6,17 +6,11 @@ import pytest
 
 from support.chat import Chat
 from support.fixtures import lay_out
-from support.logs import answers, fresh_answers
+from support.logs import answers, conclusions, fresh_answers
 from support.machines import Elsewhere
 from support.store import sql
 
 RUN = "\n# aider chat started at 2026-03-01 10:00:00\n\n> Aider v0.86.0  \n\n#### add type hints  \n\n"
-
-
-def conclusions(home):
-    found = sorted(turn.conclusion for turn in answers(home).values())
-    assert home.ask("doctor", "--deep")["deep"]["faults"] == []
-    return found
 
 
 def through_gateway(chat, answer):

@@ -7,18 +7,12 @@ import pytest
 
 from backtrail.machine import Machine
 from support.chat import Chat
-from support.logs import answers
+from support.logs import conclusions
 from support.machines import Elsewhere
 from support.store import sql
 
 PLACE = ".claude/projects/-shop/memory/db.md"
 YEAR = 365 * 86400
-
-
-def entries(home):
-    found = sorted(turn.conclusion for turn in answers(home).values())
-    assert home.ask("doctor", "--deep")["deep"]["faults"] == []
-    return found
 
 
 def export_as(home, name, text, shared):
@@ -44,20 +38,20 @@ def test_each_machines_text_at_one_path_is_kept_and_updated(home, tmp_path, ours
             for name, database in (("laptop", "Redis"), ("devbox", "MySQL")):
                 export_as(home, name, text.format(database), shared)
             home.ask("sync", "import", shared)
-    assert entries(home) == ["Use MySQL.", "Use Redis.", "Use SQLite."]
+    assert conclusions(home) == ["Use MySQL.", "Use Redis.", "Use SQLite."]
     export_as(home, "laptop", text.format("Valkey"), shared)
     home.write(PLACE, text.format("DuckDB"))
     home.ask("sync", "import", shared)
-    assert entries(home) == ["Use DuckDB.", "Use MySQL.", "Use Valkey."]
+    assert conclusions(home) == ["Use DuckDB.", "Use MySQL.", "Use Valkey."]
 
 
 def test_a_deleted_entry_or_file_is_marked_until_it_is_back(home):
     whole = "# Database\nUse SQLite.\n# Cache\nUse Redis.\n"
     for text, cache in ((whole, ""), ("# Database\nUse SQLite.\n", "[deleted] "), (whole, "")):
         memory = home.write(PLACE, text)
-        assert entries(home) == sorted([f"{cache}Use Redis.", "Use SQLite."])
+        assert conclusions(home) == sorted([f"{cache}Use Redis.", "Use SQLite."])
     memory.unlink()
-    assert entries(home) == ["[deleted] Use Redis.", "[deleted] Use SQLite."]
+    assert conclusions(home) == ["[deleted] Use Redis.", "[deleted] Use SQLite."]
 
 
 def test_a_half_written_memory_leaves_no_entry(home):
@@ -65,7 +59,7 @@ def test_a_half_written_memory_leaves_no_entry(home):
     for length in range(len(whole) + 1):
         home.write(PLACE, whole[:length])
         home.run("index")
-    assert entries(home) == ["Use SQLite."]
+    assert conclusions(home) == ["Use SQLite."]
 
 
 @pytest.mark.parametrize("forgotten_in_format_1", [False, True])
@@ -79,9 +73,9 @@ def test_new_text_under_a_forgotten_heading_is_taken_and_the_old_is_not(home, fo
         sql(home, f"DELETE FROM forgotten WHERE hash NOT IN ({marks})")
     for text, held in (("Use Redis.", []), ("Use SQLite.", ["Use SQLite."]))[not forgotten_in_format_1 :]:
         os.utime(home.write(PLACE, f"# Database\n{text}\n"), (time.time() + 1,) * 2)
-        assert entries(home) == held
+        assert conclusions(home) == held
     home.write(PLACE, "# Database\nUse Redis.\n")
-    assert "Use Redis." not in entries(home)
+    assert "Use Redis." not in conclusions(home)
 
 
 @pytest.mark.parametrize("lost", ["", "shared", "laptop/.backtrail"])
@@ -96,7 +90,7 @@ def test_a_clock_that_once_ran_ahead_freezes_nothing(home, tmp_path, lost):
     laptop.write(PLACE, "# Database\nUse SQLite.\n")
     laptop.ask("sync", "export", shared)
     home.ask("sync", "import", shared)
-    assert entries(home) == ["Use SQLite."]
+    assert conclusions(home) == ["Use SQLite."]
 
 
 def test_a_machine_restored_from_its_export_exports_that_history_again(home, tmp_path):
@@ -110,7 +104,7 @@ def test_a_machine_restored_from_its_export_exports_that_history_again(home, tmp
     assert laptop.ask("sync", "export", tmp_path / "old")["turns"] == 0
     laptop.ask("sync", "export", tmp_path / "new")
     home.ask("sync", "import", tmp_path / "new")
-    assert entries(home) == ["Retried.", "Use SQLite."]
+    assert conclusions(home) == ["Retried.", "Use SQLite."]
 
 
 @pytest.mark.parametrize(
@@ -127,4 +121,4 @@ def test_a_forgotten_entry_that_is_edited_brings_only_what_is_new(home, edited, 
     os.utime(home.write(PLACE, "# Database\nUse Redis. It is fast.\n- Port 6380\n"), (time.time() - 2 * YEAR,) * 2)
     assert home.run("forget", "--before", "1y", "--yes").exit_code == 0
     os.utime(home.write(PLACE, edited), (time.time() + 1,) * 2)
-    assert entries(home) == held
+    assert conclusions(home) == held

@@ -116,3 +116,10 @@ class Entries(_Lines):
 
 
 FORMATS = [Chat, Rollout, Entries]
+
+
+def conclusions(home):
+    """Of every turn, once `doctor` has found the archive sound."""
+    found = sorted(turn.conclusion for turn in answers(home).values())
+    assert home.ask("doctor", "--deep")["deep"]["faults"] == []
+    return found
