@@ -99,6 +99,7 @@ def upwards(path: str) -> list[str]:
     return found
 
 
+@lru_cache(maxsize=4096)
 def unified(path: str) -> str:
     """One spelling for what Windows, WSL, Git Bash and Cygwin each name in their own way."""
     if path[:5].lower() == "//wsl" and path.split("/")[2].lower() in ("wsl$", "wsl.localhost"):
@@ -110,6 +111,7 @@ def unified(path: str) -> str:
     return path
 
 
+@lru_cache(maxsize=4096)
 def folded(path: str) -> str:
     """Equal for all spellings of a path. On a Windows drive, case tells nothing apart."""
     path = unified(path)

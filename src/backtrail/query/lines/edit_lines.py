@@ -21,14 +21,14 @@ class Spot(NamedTuple):
 
     def shared(self, other: "Spot", within: range | None = None) -> range:
         """The offsets from the line at which both read the same, in a row. `within` bounds the other's places."""
-        within = within or range(len(other.keys))
-
-        def same(offset: int) -> bool:
-            mine, theirs = self.at + offset, other.at + offset
-            return 0 <= mine < len(self.keys) and theirs in within and self.keys[mine] == other.keys[theirs]
-
-        up, down = (next((n for n in range(REACH) if not same(step * (n + 1))), REACH) for step in (-1, 1))
-        return range(-up, down + 1)
+        (mine, here), (theirs, there), within = self, other, within or range(len(other.keys))
+        up, down = -1, 1
+        while up >= -min(REACH, here) and there + up in within and mine[here + up] == theirs[there + up]:
+            up -= 1
+        last = min(REACH, len(mine) - 1 - here)
+        while down <= last and there + down in within and mine[here + down] == theirs[there + down]:
+            down += 1
+        return range(up + 1, down)
 
     def place_in(self, keys: Sequence[int]) -> int | None:
         """Where a text has this line with most of its neighbours."""
