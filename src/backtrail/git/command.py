@@ -3,7 +3,9 @@
 import os
 import subprocess
 import weakref
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
+from itertools import chain
 
 from backtrail.errors import BacktrailError
 from backtrail.git.repository import Repository
@@ -81,6 +83,17 @@ class Git:
         process = subprocess.Popen(call, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=self.environ)
         weakref.finalize(self, _stop, process)
         return process
+
+    def entries(self, command: str, *args: str) -> Iterator[str]:
+        """What a command prints, cut at each line that starts with a null. They end early if git fails."""
+        lines: list[bytes] = []
+        with suppress(GitError), ExitStack() as stack:
+            stack.callback(_stop, process := self.start(command, *args))
+            for line in chain(process.stdout or (), [b"\0"]):
+                if lines and line.startswith(b"\0"):
+                    yield b"".join(lines)[1:].decode(errors="replace")
+                    lines = []
+                lines.append(line)
 
     def lacks_parents(self, commit: str) -> bool:
         """Whether a shallow clone ends here. Git then shows the commit as the first, and as adding every file."""

@@ -1,5 +1,6 @@
 """Commits as git lists them. Times are in milliseconds."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from backtrail.git.command import Git
@@ -89,16 +90,14 @@ def blob_times(git: Git, tip: str, paths: list[str], since: int) -> dict[str, in
     return times
 
 
-def patches_of(git: Git, paths: set[str], since: int) -> list[Patch]:
-    """What HEAD's commits since then did to these files, oldest first."""
+def patches_of(git: Git, paths: set[str], since: int) -> Iterator[Patch]:
+    """What HEAD's commits since then did to these files, oldest first. Git works only as far as they are read."""
     options = ("-p", "-U0", "-M", "--no-merges", "--reverse", f"--max-age={since // 1000}", "--format=%x00%H %at %ct")
-    found = []
-    for entry in f"\n{git.run('log', *options, 'HEAD', '--', *sorted(paths))}".split("\n\0")[1:]:
+    for entry in git.entries("log", *options, "HEAD", "--", *sorted(paths)):
         head, _, patch = entry.partition("\n")
         name, authored, committed = head.split(" ")
         if not git.lacks_parents(name):
-            found.append(Patch(name, _instant(authored), _instant(committed), files_in(patch)))
-    return found
+            yield Patch(name, _instant(authored), _instant(committed), files_in(patch))
 
 
 def _read_log(git: Git, revisions: list[str], *options: str) -> list[Commit]:

@@ -22,7 +22,8 @@ CREATE TABLE line_edit (
     lost BLOB NOT NULL,
     hunks BLOB NOT NULL
 );
-CREATE UNIQUE INDEX line_edit_file ON line_edit (file, at, turn)
+CREATE UNIQUE INDEX line_edit_file ON line_edit (file, at, turn);
+CREATE INDEX line_edit_turn ON line_edit (turn)
 """
 SHARED_LINES = 3  # fewer lines than this leave one file and enter another by chance
 MOST_SOURCES = 8

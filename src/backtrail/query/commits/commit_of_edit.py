@@ -2,6 +2,7 @@
 
 import os
 import zlib
+from contextlib import suppress
 from typing import NamedTuple
 
 from backtrail.git.cache import Question, cache_answers, cached_answer, logged_commits
@@ -70,17 +71,14 @@ def _from_git(project: Project, changes: set[_Change]) -> dict[_Change, str]:
     from backtrail.git.history import patches_of
 
     paths = {name for change in changes for path in (change.path, change.present) for name in accented(path)}
-    try:
-        git = Git(project.machine, project.root)
-        patches = patches_of(git, paths, min(change.at for change in changes))
-    except GitError:  # there is no git, or no commit yet
-        patches = []
-    changed = {patch.hash: {path: changed_lines(lines) for path, lines in patch.files.items()} for patch in patches}
-    found = {}
-    for change in changes:
-        later = (patch for patch in patches if patch.committed >= change.at)
-        holding = (patch for patch in later if patch.hash == change.logged or _is_in(change, changed[patch.hash]))
-        found[change] = next((patch.hash for patch in holding), "")
+    found = dict.fromkeys(changes, "")
+    with suppress(GitError):  # the repository has just gone
+        for patch in patches_of(Git(project.machine, project.root), paths, min(change.at for change in changes)):
+            changed = {path: changed_lines(lines) for path, lines in patch.files.items()}
+            waiting = [change for change, name in found.items() if not name and patch.committed >= change.at]
+            found |= {each: patch.hash for each in waiting if patch.hash == each.logged or _is_in(each, changed)}
+            if all(found.values()):
+                break
     answers = {change.question(project): name for change, name in found.items()}
     project.write_cache(lambda writer: cache_answers(writer, answers))
     return found

@@ -63,9 +63,7 @@ class Survival:
     def added_elsewhere(self, heads: list[int]) -> dict[int, Keys]:
         """What each of these turns or its neighbours wrote in other files, since a removal may be half of a move."""
         sql = f"""SELECT asked.turn, hunks FROM place asked JOIN place near USING (session)
-                  JOIN (SELECT rowid AS id, turn FROM line_edit WHERE file NOT IN ({_file_keys(self._target)})) other
-                       ON other.turn = near.turn
-                  JOIN line_edit ON line_edit.rowid = other.id
+                  CROSS JOIN line_edit ON line_edit.turn = near.turn AND file NOT IN ({_file_keys(self._target)})
                   WHERE asked.turn IN ({",".join(map(str, heads))}) AND abs(near.number - asked.number) <= 1"""
         found = defaultdict[int, Keys](set)
         for head, packed in self._turns.db.execute(sql) if heads else ():

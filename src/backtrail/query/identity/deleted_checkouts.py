@@ -154,10 +154,7 @@ class _Clues:
                  WHERE path = ? AND changed AND at BETWEEN ? AND ?"""
         for local, acts in work[:ENOUGH_FILES]:
             path, at = project.relative(local) or "", acts[-1].tool.at or 0
-            try:
-                patches = patches_of(self.git, {path}, at) if at else []
-            except GitError:
-                return False
+            patches = patches_of(self.git, {path}, at) if at else ()
             soon = (patch for patch in patches if at <= patch.authored <= at + SOON)
             made = next(
                 (each for each in soon if includes_edits(changed_lines(each.files.get(path, [])), hunks_of(acts))), None

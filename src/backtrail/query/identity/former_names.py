@@ -77,14 +77,16 @@ def _stands(project: Project, move: Move) -> bool:
     return False
 
 
+def _moves_naming(project: Project, name: str) -> list[tuple[int, str, str, int, int, bool]]:
+    sql = "SELECT rowid, source, target, at, turn, refilled FROM move WHERE source_name = ?1 OR target_name = ?1"
+    return project.db.execute(sql, (name,)).fetchall()
+
+
 def _moves(project: Project, path: str) -> list[Move]:
     """The renames to and from a local path, oldest first."""
-    parts = path.split("/")
-    among = ",".join(f"?{number}" for number in range(1, len(parts) + 1))
-    sql = f"""SELECT source, target, at, turn, refilled FROM move
-              WHERE source_name IN ({among}) OR target_name IN ({among})"""
+    rows = {row for part in path.split("/") for row in project.once(_moves_naming, part)}
     moves = []
-    for old, logged, at, turn, refilled in project.db.execute(sql, parts):
+    for _, old, logged, at, turn, refilled in sorted(rows):
         source, target = project.local(old), project.local(logged)
         # `mv old new` does not show whether `new` was already a folder.
         inside = f"{target}/{name_of(source)}"

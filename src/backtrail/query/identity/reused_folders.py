@@ -43,7 +43,7 @@ class _Folder:
     def __init__(self, project: Project, git: Git, key: str, since: int) -> None:
         self.project, self.git, self.since = project, git, since
         self.key, self.folder = key, project.ours[key]
-        self.patches = cache(lambda path: patches_of(git, {path}, since))
+        self.patches = cache(lambda path: list(patches_of(git, {path}, since)))
 
     def foreign(self, remotes: dict[int, set[str]]) -> set[int]:
         """Given the remotes that each session's log shows."""
@@ -117,10 +117,9 @@ class _Folder:
             acts = [act for act in acts if act.touch.op in ops]
             if holds_added_lines(f"{root}/{path}", acts, SHORTEST_LINE):
                 return True
-            with suppress(GitError):
-                patches = (changed_lines(each.files.get(path, [])) for each in self.patches(path))
-                if (edits := hunks_of(acts)) and any(includes_edits(lines, edits) for lines in patches):
-                    return True
+            patches = (changed_lines(each.files.get(path, [])) for each in self.patches(path))
+            if (edits := hunks_of(acts)) and any(includes_edits(lines, edits) for lines in patches):
+                return True
         return False
 
     @cached_property

@@ -10,7 +10,7 @@ from backtrail.machine import Machine
 from backtrail.paths import folded, is_absolute, is_link, is_under, name_of, parent_of, resolve, upwards
 from backtrail.query.identity.former_names import ALWAYS, Name, names_of
 from backtrail.query.identity.project import Project, project_at, real_path
-from backtrail.store.sql import IN_FOLDER
+from backtrail.store.sql import IN_FOLDER, bound_list
 
 MOST_CANDIDATES = 20
 MOST_SIBLINGS = 300
@@ -44,6 +44,11 @@ class Target:
         if list(self._artifacts) in ([], ["1"]):
             return every
         return f"({every} AND ({' OR '.join(f'+{_among(ids)} AND {when}' for when, ids in self._artifacts.items())}))"
+
+    def bound_sql(self) -> tuple[str, list[int]]:
+        """The same with parameters, for a statement that is run for each of thousands of files."""
+        artifacts, values = bound_list(self.paths.values())
+        return (f"touch.artifact IN {artifacts}", values) if list(self._artifacts) == ["1"] else (self.sql(), [])
 
     def holds(self, logged: str, at: int | None) -> bool:
         """Whether a logged path meant this file at that time, which within one turn `sql` cannot tell."""
@@ -116,7 +121,7 @@ def _paper(db: sqlite3.Connection, spelled: str) -> Target | None:
 
 def target_in(project: Project, path: str) -> Target:
     """The file or folder at an absolute path, under all of its names."""
-    target, local = Target(path, project), project.local(real_path(path))
+    target, local = Target(path, project), project.local(_real_path(project, path))
     names = names_of(project, local)
     spelled = [_spellings(project, name.path) for name in names]
     links = {path, *project.once(_links_in, parent_of(local)).get(local, ())} - {local}
@@ -140,6 +145,17 @@ def target_in(project: Project, path: str) -> Target:
     if names[0].start != ALWAYS and not os.path.lexists(local) and not project.db.execute(used).fetchone():
         target.add(spelled[0], Name(local))
     return target
+
+
+def _real_path(project: Project, path: str) -> str:
+    """Links are followed once for a folder, and not for each of its files. Windows also corrects a name's case."""
+    if os.name == "nt" or not parent_of(path) or os.path.islink(path):
+        return real_path(path)
+    return f"{project.once(_real_folder, parent_of(path)).rstrip('/')}/{name_of(path)}"
+
+
+def _real_folder(_: Project, folder: str) -> str:
+    return real_path(folder)
 
 
 def _brought_in(project: Project, folder: str) -> list[Name]:

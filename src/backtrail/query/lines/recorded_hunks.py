@@ -10,6 +10,7 @@ from backtrail.machine import NEVER
 from backtrail.model import Tool
 from backtrail.query.identity.targets import Target
 from backtrail.query.turns import Turns
+from backtrail.store.sql import bound_list
 from backtrail.text.hunks import Hunk, hunks
 from backtrail.text.line_keys import WIDTH, file_key, numbers
 
@@ -54,13 +55,14 @@ class Edits(NamedTuple):
 def edits_of(db: sqlite3.Connection, target: Target, *, before: int = NEVER, most: int = -1) -> Edits:
     """The hunks of the newest `most` turns that changed the target, under any of its names."""
     paths = {file_key(path): path for path in target.paths}
+    (files, keys), (of_target, artifacts) = bound_list(paths), target.bound_sql()
     sql = f"""SELECT file, turn, at, sources, hunks FROM line_edit WHERE rowid IN (
-                  SELECT rowid FROM line_edit WHERE file IN ({",".join(map(str, paths))})
+                  SELECT rowid FROM line_edit WHERE file IN {files}
                   AND EXISTS (SELECT 1 FROM touch CROSS JOIN place USING (turn)
-                              WHERE touch.turn = line_edit.turn AND {target.sql()})
+                              WHERE touch.turn = line_edit.turn AND {of_target})
                   ORDER BY at DESC, turn DESC LIMIT ?)"""
     found = Edits([], {})
-    for file, turn, at, sources, packed in db.execute(sql, (most,)):
+    for file, turn, at, sources, packed in db.execute(sql, (*keys, *artifacts, most)):
         edits = edits_in(turn, packed)
         # A name can change hands within a turn.
         if at >= before or not (edits and target.holds(paths[file], at) and target.holds(paths[file], edits[0].at)):
