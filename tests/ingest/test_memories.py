@@ -7,7 +7,7 @@ import pytest
 
 from backtrail.machine import Machine
 from support.chat import Chat
-from support.logs import conclusions
+from support.logs import answers, conclusions
 from support.machines import Elsewhere
 from support.store import sql
 
@@ -122,3 +122,13 @@ def test_a_forgotten_entry_that_is_edited_brings_only_what_is_new(home, edited, 
     assert home.run("forget", "--before", "1y", "--yes").exit_code == 0
     os.utime(home.write(PLACE, edited), (time.time() + 1,) * 2)
     assert conclusions(home) == held
+
+
+def test_a_note_gets_its_project_from_a_session_that_starts_later(home):
+    chat = Chat(home).ask("Round the tax").say("Done.")
+    note = chat.path.parent / "memory" / "money.md"
+    note.parent.mkdir(parents=True)
+    note.write_text("The ledger holds integer cents.\n")
+    assert [turn.cwd for turn in answers(home).values()] == [""]
+    chat.save()
+    assert [turn.cwd for turn in answers(home).values()] == [chat.cwd, chat.cwd]

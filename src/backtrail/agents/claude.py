@@ -31,12 +31,15 @@ def read_notes(log: Log) -> Iterable[Event]:
 def _project(memory: Log) -> str | None:
     """The name of a project's folder does not give its path back, but the sessions in it do."""
     folder = os.path.dirname(memory.folder)
-    for name in sorted(each for each in os.listdir(folder) if each.endswith(".jsonl")):
-        if os.path.isfile(path := os.path.join(folder, name)):
+    sessions = [os.path.join(folder, name) for name in sorted(os.listdir(folder)) if name.endswith(".jsonl")]
+    for path in sessions:
+        if os.path.isfile(path):
             with suppress(OSError):
                 for record in islice(Log(path).records(), OPENING_RECORDS):
                     if cwd := string(record.get("cwd")):
                         return cwd
+    for path in (folder, *sessions):  # watched only until one of them tells
+        memory.companion(path)
     return None
 
 
