@@ -129,6 +129,15 @@ def test_repeating_a_refused_change_is_pointed_out(home, agent):
     assert "refused" not in Listener(home, "other").edit("cart.py", "places=2", "places=3")
 
 
+def test_a_refused_line_is_recognised_in_an_addition_with_other_spacing(home, agent, work):
+    offered = f"{RATE}\n    audit_log.write(rate, 'tax')"
+    work.agent("Trace the tax rates").edit("cart.py", RATE, offered, objection="Rates must not be logged").save()
+    home.run("index")
+    assert agent.edit("cart.py", RATE, f"{RATE}\n    check_bounds(rate)") == ""
+    told = agent.edit("cart.py", RATE, f'{RATE}\n    if verbose: audit_log.write( rate,"tax" )')
+    assert "Rates must not be logged" in told
+
+
 def test_creating_a_file_that_was_refused_is_pointed_out(home, agent, work):
     arguments = {"file_path": agent.file("SUMMARY.md"), "content": "# What was done\nAll of the totals."}
     refusal = "The user doesn't want to proceed with this tool use. The tool use was rejected."

@@ -119,7 +119,7 @@ def files_in_call(payload: Payload, conversation: Conversation) -> dict[str, Tar
     return {
         path: target
         for path, target in found.items()
-        if not adding or conversation.view.had_refusal(target) or _may_return(payload, conversation, target)
+        if not adding or _may_repeat(texts, conversation, target) or _may_return(payload, conversation, target)
     }
 
 
@@ -150,6 +150,15 @@ def with_history(paths: Iterable[str], conversation: Conversation) -> dict[str, 
 def command_of(payload: Payload) -> str:
     given = payload.arguments if isinstance(payload.arguments, dict) else {"command": payload.arguments}
     return " ".join(_strings([given.get(name) for name in ("command", "cmd", "commands")]))
+
+
+def _may_repeat(texts: list[str], conversation: Conversation, target: Target) -> bool:
+    """Whether a call holds a line that was once refused for the file."""
+    from backtrail.text.line_keys import squeezed
+
+    worded = [line[:1000] for line in conversation.view.refused_lines(target) if any(map(str.isalnum, line))]
+    given, *refused = squeezed("\n".join(["".join(texts).replace("\n", ""), *worded]).encode(errors="replace"))
+    return any(line in given for line in refused)
 
 
 def _may_return(payload: Payload, conversation: Conversation, target: Target) -> bool:

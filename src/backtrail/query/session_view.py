@@ -87,12 +87,13 @@ class SessionView:
                   WHERE {target.sql()} AND (changed OR attempted OR {noted}) AND {self._is_news()}"""
         return self._any(sql)
 
-    def had_refusal(self, target: Target) -> bool:
-        from backtrail.text.line_keys import file_key, holds_refusal
+    def refused_lines(self, target: Target) -> list[str]:
+        """Those that refused changes would have added to a file."""
+        from backtrail.text.line_keys import file_key
 
-        sql = f"""SELECT hunks FROM line_edit WHERE file IN ({_listed([file_key(path) for path in target.paths])})
+        sql = f"""SELECT refused FROM line_edit WHERE file IN ({_listed([file_key(path) for path in target.paths])})
                   AND turn IN (SELECT turn FROM touch WHERE {target.sql()} AND attempted)"""
-        return any(holds_refusal(hunks) for (hunks,) in self.db.execute(sql))
+        return [line for (text,) in self.db.execute(sql) for line in text.split("\n")]
 
     def attempts_on(self, target: Target, most: int) -> dict[int, int]:
         """The newest turns that tried in vain to change a file and are news, each with its head."""

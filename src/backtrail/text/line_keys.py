@@ -1,6 +1,5 @@
 """Lines as four-byte keys, so that a file's whole history can be compared without opening its turns."""
 
-import marshal
 import zlib
 from array import array
 from collections.abc import Iterable, Sequence
@@ -33,11 +32,6 @@ def spellings_of(added_lines: Iterable[bytes]) -> bytes:
 
 def numbers(keys: bytes | bytearray) -> "array[int]":
     return array("I", keys)
-
-
-def holds_refusal(packed: bytes) -> bool:
-    """Whether any hunk in a row of `line_edit` was refused. A hook asks before it has imported a query."""
-    return any(flags & REFUSED for _, _, _, _, flags, *_ in marshal.loads(packed))  # noqa: S302
 
 
 def file_key(path: str) -> int:

@@ -20,7 +20,8 @@ CREATE TABLE line_edit (
     at INTEGER NOT NULL,
     sources TEXT,
     lost BLOB NOT NULL,
-    hunks BLOB NOT NULL
+    hunks BLOB NOT NULL,
+    refused TEXT NOT NULL
 );
 CREATE UNIQUE INDEX line_edit_file ON line_edit (file, at, turn);
 CREATE INDEX line_edit_turn ON line_edit (turn)
@@ -32,7 +33,7 @@ PLAIN_MARSHAL = 2  # later versions spell equal values differently, by how they 
 # marshal takes only plain tuples. recorded_hunks.py names their fields.
 Block = tuple[int, int, bytes, bytes]
 Keyed = tuple[int, int, int, int, int, int, bytes, tuple[Block, ...]]
-Row = tuple[int, int, str | None, bytes, bytes]
+Row = tuple[int, int, str | None, bytes, bytes, str]
 
 _CHANGED = re.compile(rb"-+\+*|\++")
 
@@ -40,6 +41,7 @@ _CHANGED = re.compile(rb"-+\+*|\++")
 def derive(turn: Turn) -> list[Row]:
     files: dict[str, list[Keyed]] = {}
     copies: dict[str, list[str]] = {}
+    refused: dict[str, list[str]] = {}  # the lines that were to be added, for hooks/prefilter.py
     deleted: list[str] = []
     clock = turn.at or 0
     for position, step in enumerate(turn.steps):
@@ -52,9 +54,11 @@ def derive(turn: Turn) -> list[Row]:
             for number, hunk in enumerate(hunks(touch.diff)):
                 if not all(map(str.startswith, hunk.lines, repeat(" "))):
                     files.setdefault(touch.path, []).append((clock, position, index, number, *_keyed(touch, hunk)))
-            if touch.outcome != "rejected" and touch.op == "delete":
+            if touch.outcome == "rejected":
+                refused.setdefault(touch.path, []).extend(line for hunk in hunks(touch.diff) for line in hunk.added)
+            elif touch.op == "delete":
                 deleted.append(touch.path)
-            elif touch.outcome != "rejected" and touch.op == "write" and touch.source:
+            elif touch.op == "write" and touch.source:
                 files.setdefault(touch.path, [])
                 copies.setdefault(touch.path, []).append(touch.source)
     taken, lost = _taken(files) if len(files) > 1 else {}, _lost(files)
@@ -63,7 +67,8 @@ def derive(turn: Turn) -> list[Row]:
         sources = dict.fromkeys([*copies.get(path, ()), *taken.get(path, ()), *deleted])
         named = "\0".join([source for source in sources if source != path][:MOST_SOURCES])
         at = keyed[-1][0] if keyed else clock
-        rows.append((file_key(path), at, named or None, lost[path], marshal.dumps(keyed, PLAIN_MARSHAL)))
+        packed, offered = marshal.dumps(keyed, PLAIN_MARSHAL), "\n".join(refused.get(path, ()))
+        rows.append((file_key(path), at, named or None, lost[path], packed, offered))
     return rows
 
 
@@ -136,7 +141,7 @@ def _added(keyed: list[Keyed]) -> "array[int]":
 
 
 def insert(db: sqlite3.Connection, turn: int, rows: list[Row]) -> None:
-    sql = "INSERT OR REPLACE INTO line_edit (turn, file, at, sources, lost, hunks) VALUES (?, ?, ?, ?, ?, ?)"
+    sql = "REPLACE INTO line_edit (turn, file, at, sources, lost, hunks, refused) VALUES (?, ?, ?, ?, ?, ?, ?)"
     db.executemany(sql, [(turn, *row) for row in rows])
 
 
