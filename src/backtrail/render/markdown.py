@@ -16,9 +16,7 @@ _MARKUP = r"[\\`<\[*~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])"
 def prose(markdown: str) -> str:
     """Markdown that will be run into one paragraph, without the marks that would clutter it."""
     lines = (line.strip() for line in markdown.replace("**", "").split("\n"))
-    return " ".join(
-        line.lstrip("# ") if line.startswith("#") else line for line in lines if line[:3] not in ("```", "---", "")
-    )
+    return " ".join(re.sub(r"^#+ +", "", line) for line in lines if not re.fullmatch(r"(?:```[\w+-]*|-{3,})?", line))
 
 
 def inline(text: str) -> str:

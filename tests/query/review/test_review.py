@@ -154,3 +154,48 @@ def test_a_review_has_the_choice_its_reason_and_the_doubt_that_remains(home):
     assert "Stop retrying on 500" in decisions
     assert "A 500 does not mean that the purchase failed" in decisions
     assert brief["open"][0]["text"].startswith("I was wrong about 502")
+
+
+def rewritten(work, request):
+    return work.agent(request).edit("close.py", START, START + PURGE)
+
+
+@pytest.mark.parametrize(
+    "report",
+    [
+        "Both callers of `close` now use `shutil.rmtree` instead of duplicated code for the session folder.",
+        "Added `shutil.rmtree` to `close` for consistency with the other session folders.",
+        "Now update `close` to remove the session folder instead of keeping it.",
+        "After closing, `close` prints a note that the session folder won't work any more.",
+    ],
+)
+def test_a_report_of_work_is_no_decision(home, work, report):
+    rewritten(work, "Clear the session folder on closing").say(report).save()
+    brief = home.ask("review")
+    assert brief["decisions"] == brief["rejected"] == []
+
+
+def test_the_plans_choices_are_decisions_but_findings_picked_from_a_list_are_not(home, work):
+    choice = "Remove the session folder in `close` rather than in a nightly job, because full disks stop the uploads."
+    context = "Finished sessions leave their files on the disk. " * 8
+    plan = f"# Clear folders\n\n## Context\n{context}\n\n## Design\n{choice}\n"
+    agent = rewritten(work, f"Implement the following plan:\n\n{plan}")
+    agent.ask("Any flaws?").say("I found two issues:\n\n1. It never asks.\n2. It has a typo.")
+    agent.ask("do 1").edit("close.py", PURGE, ASK + PURGE).save()
+    assert [(each["kind"], each["text"]) for each in home.ask("review")["decisions"]] == [("plan", choice)]
+
+
+def test_a_chore_is_neither_the_intent_nor_a_correction(home, work):
+    rewritten(work, "can you look at the comments on the PR and fix them?").save()
+    request = "Ask before the session folder is removed, so that nobody loses their drafts"
+    agent = work.agent(request).edit("close.py", PURGE, ASK + PURGE)
+    agent.edit("close.py", START, "", objection="rebase on main first").ask("no, read the review on the PR")
+    agent.write("drafts.py", "KEEP_DRAFTS_FOR_DAYS = 30\n").save()
+    brief = home.ask("review")
+    assert (texts(brief, "intent"), brief["rejected"]) == ([request], [])
+
+
+@pytest.mark.parametrize("prompt", ["--- FAIL: TestClose leaves the folder", "```close()``` leaves the folder"])
+def test_a_quote_that_starts_like_markup_is_not_emptied(home, work, prompt):
+    rewritten(work, prompt).save()
+    assert "leaves the folder" in home.run("review").stdout

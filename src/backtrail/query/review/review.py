@@ -14,13 +14,13 @@ from backtrail.query.commits.commit_history import Summary, head_of, originating
 from backtrail.query.commits.contributions import Contributions
 from backtrail.query.lines.reversals import Caution
 from backtrail.query.reasons.chooser import REPEATS
-from backtrail.query.reasons.correcting_prompts import PLAIN_NO, correction_at, talk_before, tells_of_a_fault
-from backtrail.query.reasons.cues import STEP, cues_in, gives_a_cause
+from backtrail.query.reasons.correcting_prompts import PLAIN_NO, correction_at, talk_before
 from backtrail.query.reasons.explain import BRIEF, Quotation, explain
 from backtrail.query.reasons.replies import chosen_options, is_reply
 from backtrail.query.reasons.requests import task_in
 from backtrail.query.reasons.terms import shared_terms, terms
 from backtrail.query.review import points
+from backtrail.query.review.decisions import REASON, Said, best_first, candidates
 from backtrail.query.review.warnings import net_changes, removes_in, returns_in
 from backtrail.query.sessions.command_status import command_status
 from backtrail.query.turns import Turns
@@ -30,6 +30,7 @@ MOST_READ = 16  # likewise; each is read with the talk that led up to it
 MOST_TESTING = 10  # the latest turns
 AFTER = 2  # turns after a session's last edit, in which it may be tested and summed up
 MOST_ITEMS = 3
+ON_TOPIC = 3  # terms that a prompt shares with the commits' subjects
 OVERLAP = 60  # characters
 # Reviewers have the comments and the commit messages, and thinking was not meant for them.
 NOT_QUOTED = frozenset({"thinking", "comment", "commit", "pr", "output", "task", "summary", "material"})
@@ -101,6 +102,8 @@ class _Work:
         self.read = list(dict.fromkeys(each for head in self.largest for each in talk_before(turns, head)))
         self.last = list({self.sessions[head]: head for head in authors}.values())
         self.correction_at = cache(partial(correction_at, turns))
+        self.weight = sum(each.weight for each in self.found.values()) or 1
+        self.subjects = "\n".join(commit.subject for commit in self.changeset.commits)
         self.told: dict[str, set[str]] = {}  # each with its terms
 
     def section(self, quotations: Iterable[Quotation], most: int = MOST_ITEMS) -> list[Quotation]:
@@ -115,39 +118,56 @@ class _Work:
         return sorted(kept, key=self.time_of)
 
     def requests(self) -> Iterator[Quotation]:
-        """The first, and one for each other session that did much."""
+        """The first, and one for each other session that did much. A prompt that names no task is the last resort."""
         first = originating_request(self.contributions, set(self.sessions.values()))
+        asked = [first] if first and points.names_a_task(first.text, self.subjects) else []
         if first:
-            yield first
             picks = partial(points.options, prompt=first.text)
             offered = self._points(self.turns.earlier(head_of(self.turns, first), 1), picks)
-            yield from (each for each in offered if each.kind == "chosen")
-        heard = {first and first.session}
+            asked += [each._replace(kind="chosen") for each in offered if each.kind != "passed over"]
         for subject, why in self.explained:
-            if not (asked := why.request) or is_reply(asked.text) or self._corrects(head_of(self.turns, asked)):
+            if not (later := why.request) or is_reply(later.text) or self._corrects(head_of(self.turns, later)):
                 continue
-            if subject.head == self.largest[0] or asked.session not in heard:
-                heard.add(asked.session)
-                yield asked
+            is_new = subject.head == self.largest[0] or all(each.session != later.session for each in asked)
+            is_main = not points.is_upkeep(later.text.rpartition("(plan: ")[2])
+            if is_new and is_main and points.names_a_task(later.text, self.subjects):
+                asked.append(later)
+        yield from asked or self._closest_request() or ([first] if first and not points.is_chore(first.text) else [])
+
+    def _closest_request(self) -> list[Quotation]:
+        """The prompt that has most in common with the commits' subjects, if one has enough."""
+        said = {head: task_in(self.turns.question(head)) for head in self.read if not self._corrects(head)}
+        tasks = {head: text for head, text in said.items() if not (points.is_chore(text) or points.is_upkeep(text))}
+        shared = {head: shared_terms(text, self.subjects) for head, text in tasks.items()}
+        best = max(shared, key=shared.__getitem__, default=None)
+        return [Quotation.of(self.turns, best, said[best], "prompt")] if best and shared[best] >= ON_TOPIC else []
 
     def corrections(self) -> Iterator[Quotation]:
         """The person's own objections come before the findings that they passed on."""
         for head in sorted(filter(self._corrects, self.read), key=lambda head: self._corrects(head) == "fault"):
-            yield Quotation.of(self.turns, head, task_in(self.turns.question(head)), "correction")
+            if not points.relays_a_review(said := task_in(self.turns.question(head))):
+                yield Quotation.of(self.turns, head, said, "correction")
 
     def decisions(self) -> Iterator[Quotation]:
         yield from (each for each in self._options() if each.kind == "chosen")
         yield from islice(self._points(self.read, points.answers), MOST_ITEMS - 1)
+        shares = {each: self._share(head) for head in self.largest[::-1] for each in talk_before(self.turns, head)}
+        said = [each for head in self.read for each in candidates(self.turns.load(head), head, shares[head])]
         for subject, why in self.explained:
-            code = "\n".join(subject.diff)
-            fresh = (each for each in why.reasons if not self._is_told(each.text))
-            yield from islice((each for each in fresh if self._argues_for(each, code)), 1)
-        yield from self._points(self.read, partial(points.statements, topic=points.DECIDED))
+            for each in why.reasons[:2]:
+                head = head_of(self.turns, each)
+                kind = points.opening_kind(self.turns.load(head)) if each.kind == "prompt" else each.kind
+                if kind != "review" and not (kind == "prompt" and self._corrects(head)):
+                    said.append(Said(head, points.Point(kind, each.text), self._share(subject.head), REASON))
+        code = terms("\n".join(line for subject, _ in self.explained for line in subject.diff))
+        for best in best_first(said, self.subjects, code):
+            yield Quotation.of(self.turns, best.head, best.point.text, best.point.kind)
 
     def rejected(self) -> Iterator[Quotation]:
         yield from self._points(self.read, points.refusals)
-        yield from (each for each in self._options() if each.kind != "chosen")
-        yield from self._points(self.read, partial(points.statements, topic=points.TURNED_DOWN))
+        yield from (each for each in self._options() if each.kind == "passed over")
+        said = self._points(self.read, partial(points.statements, topic=points.TURNED_DOWN))
+        yield from (each for each in said if not points.is_chore(each.text))
 
     def open(self) -> Iterator[Quotation]:
         """What the agent left open in an earlier turn may have been done since, so only its last words count."""
@@ -176,13 +196,8 @@ class _Work:
             for told, own in self.told.items()
         )
 
-    def _argues_for(self, said: Quotation, code: str) -> bool:
-        """Not a report or a remark in passing. A correction has its own section."""
-        cues = cues_in(said.text)
-        if cues & STEP or said.text[-1] == ":" or (said.kind == "prompt" and self._corrects(head_of(self.turns, said))):
-            return False
-        related = said.kind == "plan" or shared_terms(code, said.text) > 0
-        return related and (gives_a_cause(said.text) or tells_of_a_fault(said.text) or "instead" in said.text.lower())
+    def _share(self, head: int) -> float:
+        return self.found[head].weight / self.weight
 
     def _is_last_word(self, doubt: Quotation) -> bool:
         """Whether none of the change was made in answer to it."""
