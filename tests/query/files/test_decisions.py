@@ -111,3 +111,26 @@ def test_an_agent_gets_the_decisions_on_the_first_page(work):
         assert "Latest turns" in await ask(client, "why_file", path="ship/quote.py", page=2)
 
     converse(script)
+
+
+def test_a_folder_shows_its_code_before_its_tests_and_further_dead_ends(home, work):
+    for name in ("cache", "batch", "queue", "relay"):
+        chat = work.agent(f"Try a {name}").write(f"ship/{name}.py", code(name, 60))
+        (home.project / f"ship/{name}.py").unlink()
+        chat.ask(OBJECTION).shell(f"rm ship/{name}.py").save()
+    work.agent("Test the quotes").write("ship/test_quote.py", code("check", 400)).save()
+    for name in ("label", "track", "refund"):
+        work.agent(f"Add {name}").write(f"ship/{name}.py", code(name, 20)).save()
+    kinds = standings(home.ask("why", "ship"))
+    assert sorted(standing for _, standing in kinds) == ["abandoned"] * 2 + ["current"] * 4
+    assert ("Test the quotes", "current") not in kinds
+
+
+def test_a_trifle_is_no_decision_of_a_folder(home, work):
+    small_changes(work, 2)
+    assert standings(home.ask("why", "ship")) == [("Quote shipping prices", "current")]
+
+
+def test_the_line_shown_is_the_definition_that_was_asked_for(home, work):
+    work.agent("Add an insurance premium").write("ship/cover.py", code("pad", 9) + code("insurance_premium", 9)).save()
+    assert "+ def insurance_premium(order):" in [each["change"] for each in home.ask("why", "ship")["decisions"]]

@@ -6,13 +6,15 @@ from collections.abc import Iterator, Mapping
 from math import log2
 from typing import Literal, NamedTuple
 
-from backtrail.query.files.survival import Keys, Survival
+from backtrail.query.files.survival import SUPPORTING, Keys, Survival
 from backtrail.query.reasons.correcting_prompts import PLAIN_NO, correction_among, is_refactoring, talk_before
 from backtrail.query.turns import Turns
 
 SHORTLIST = 7  # of each kind, whose prompts are read
 LARGE = 15  # lines
 REPLACEMENT = 0.4  # new lines for each one taken out; with fewer, the work was abandoned
+TRIFLE = 0.05  # of the largest piece of work in a folder
+DEAD_ENDS = 2
 TAKEN_OUT, OBJECTED, CORRECTED, FAULTED, TIDIED = 1, 2, 1, 0.5, -2
 
 Standing = Literal["current", "replaced", "abandoned"]
@@ -39,6 +41,15 @@ def ranked_choices(turns: Turns, survival: Survival, sessions: Mapping[int, int]
     of_kinds = {each.standing == "current": each for each in reversed(ranked) if survival.weight(each.keys) >= LARGE}
     of_sessions = {(sessions[each.head], each.standing == "current"): each for each in reversed(ranked)}
     return [*best(list(of_kinds.values())), *best(list(of_sessions.values())), *ranked]
+
+
+def for_folder(choices: list[Choice], survival: Survival) -> list[Choice]:
+    """Its code comes first, with a few dead ends. Then come the others and the tests; trifles are left out."""
+    least = min(LARGE, TRIFLE * max((survival.weight(each.keys) for each in choices), default=0))
+    kept = [each for each in choices if survival.weight(each.keys) >= least]
+    code = [each for each in kept if survival.weight(each.keys) > SUPPORTING * len(each.keys)]
+    removed = list(dict.fromkeys(each.head for each in code if each.standing != "current"))
+    return [*(each for each in code if each.standing == "current" or each.head in removed[:DEAD_ENDS]), *kept]
 
 
 def best(choices: list[Choice]) -> list[Choice]:

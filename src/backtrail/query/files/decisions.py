@@ -9,7 +9,7 @@ from backtrail.machine import DAY
 from backtrail.model import MASK_OPEN
 from backtrail.query.commits.commit_of_edit import commits_of, message_of
 from backtrail.query.commits.git_answers import messages, removing_commit
-from backtrail.query.files.decision_ranking import Choice, Standing, ranked_choices
+from backtrail.query.files.decision_ranking import Choice, Standing, for_folder, ranked_choices
 from backtrail.query.files.file_actions import Act
 from backtrail.query.files.hits import LINE_EXCERPT, Hit, hit_of
 from backtrail.query.files.survival import Keys, Survival
@@ -26,6 +26,7 @@ from backtrail.query.reasons.explain import (
 )
 from backtrail.query.reasons.requests import task_in
 from backtrail.query.reasons.sources import MOST_QUOTES, CommitMessage, Subject
+from backtrail.query.reasons.terms import terms
 from backtrail.query.turns import Turns
 from backtrail.text.code_lines import is_comment, is_significant
 from backtrail.text.git_commands import GIT
@@ -72,10 +73,16 @@ class _Part(NamedTuple):
         """As a call that shows no lines, such as `rm`, took them out."""
         return _Part(act, [f"-{self.diff[place][1:]}" for place in self.places], list(range(len(self.places))))
 
-    def samples(self) -> list[str]:
-        """The likeliest to open a definition come first."""
-        lines = (self.diff[place] for place in self.places)
-        return sorted(lines, key=lambda line: (not re.match(_OPENS, line), len(line) - len(line[1:].lstrip())))
+    def samples(self, topic: str = "") -> list[str]:
+        """The likeliest to open a definition come first, and of those, the ones that the topic speaks of."""
+        words = terms(topic)
+
+        def rank(line: str) -> tuple[bool, int, int]:
+            opens = re.match(_OPENS, line)
+            name = terms(re.split(r"(?<=\w)\(|[{:]", line[opens.end() :])[0]) if opens else set()
+            return not opens, len(line) - len(line[1:].lstrip()), -len(name & words)
+
+        return sorted((self.diff[place] for place in self.places), key=rank)
 
 
 def decisions_on(turns: Turns, target: Target, sessions: Mapping[int, int], limit: int) -> list[Decision]:
@@ -84,7 +91,8 @@ def decisions_on(turns: Turns, target: Target, sessions: Mapping[int, int], limi
     found: list[tuple[float, Decision]] = []
     tried: set[int] = set()
     from_git = 0
-    for choice in ranked_choices(turns, survival, sessions):
+    choices = ranked_choices(turns, survival, sessions)
+    for choice in for_folder(choices, survival) if target.is_folder else choices:
         is_unlogged = choice.standing != "current" and not choice.remover
         if len(found) >= min(limit, MOST_DECISIONS + target.is_folder):
             break
@@ -116,11 +124,14 @@ def _decision(turns: Turns, target: Target, survival: Survival, choice: Choice, 
     hit = hit_of(turns, choice.head, acts, Explanation(why.reasons, why.request, list(later)[:MOST_QUOTES]))
     files = list(dict.fromkeys(_local(target, act) for act in [part.act, *acts])) if target.is_folder else None
     hit = hit._replace(commit=commit, files=files)
-    for line in part.samples()[:1] if len(choice.keys) > FEW else ():
+    topic = " ".join(each.text for each in filter(None, [why.request, *why.reasons[:1]]))
+    for line in part.samples(topic)[:1] if len(choice.keys) > FEW else ():
         code = line[1:].strip()[:LINE_EXCERPT]
         old, new = (code, None) if line[0] == "-" else (None, code)
         hit = hit._replace(old=old, new=new, change=f"{line[0]} {code}")
     left = survival.written.get(choice.head, set()) & survival.present
+    if removal and not (removal.reference or removal.commit or os.path.exists(_local(target, part.act))):
+        left = set()  # a file that was never committed has left nothing but look-alikes
     return Decision(hit, standing, len(left), len(choice.keys - survival.present), choice.corrected, removal)
 
 
