@@ -13,7 +13,7 @@ from backtrail.query.turns import Turns
 SHORTLIST = 7  # of each kind, whose prompts are read
 LARGE = 15  # lines
 REPLACEMENT = 0.4  # new lines for each one taken out; with fewer, the work was abandoned
-TRIFLE = 0.05  # of the largest piece of work in a folder
+TRIFLE = 0.05  # of the largest piece of work that stands in a folder
 DEAD_ENDS = 2
 TAKEN_OUT, OBJECTED, CORRECTED, FAULTED, TIDIED = 1, 2, 1, 0.5, -2
 
@@ -45,7 +45,8 @@ def ranked_choices(turns: Turns, survival: Survival, sessions: Mapping[int, int]
 
 def for_folder(choices: list[Choice], survival: Survival) -> list[Choice]:
     """Its code comes first, with a few dead ends. Then come the others and the tests; trifles are left out."""
-    least = min(LARGE, TRIFLE * max((survival.weight(each.keys) for each in choices), default=0))
+    standing = (survival.weight(each.keys) for each in choices if each.standing == "current")
+    least = min(LARGE, TRIFLE * max(standing, default=0))
     kept = [each for each in choices if survival.weight(each.keys) >= least]
     code = [each for each in kept if survival.weight(each.keys) > SUPPORTING * len(each.keys)]
     removed = list(dict.fromkeys(each.head for each in code if each.standing != "current"))
