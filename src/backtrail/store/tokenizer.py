@@ -28,7 +28,12 @@ def words_of(folded: str) -> list[str]:
 
 def ascii_words_of(folded: str) -> list[str]:
     """Several times quicker on text with dashes and arrows, but it breaks a word at an accent."""
-    return folded.encode(errors="replace").translate(_ONLY_ASCII_WORDS).decode().split()
+    return ascii_words_in_place(folded).split()
+
+
+def ascii_words_in_place(folded: str) -> str:
+    """The text with spaces for all that lies between those words."""
+    return folded.encode(errors="replace").translate(_ONLY_ASCII_WORDS).decode()
 
 
 def vocabulary(text: str) -> tuple[int, set[str]]:

@@ -1,7 +1,8 @@
 """Scoring sessions: BM25 over the session, over its best turn, and over that turn with its neighbour."""
 
+import re
 from collections.abc import Iterable, Iterator
-from itertools import compress, count, pairwise
+from itertools import groupby, pairwise
 from operator import add
 from os.path import commonprefix
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from backtrail.query.search.shortlist import Clue, Place, most_promising, places
 from backtrail.query.search.substrings import containing
 from backtrail.query.search.terms import Term
 from backtrail.query.search.word_index import WordIndex, id_set
-from backtrail.store.tokenizer import ascii_words_of, words_of
+from backtrail.store.tokenizer import ascii_words_in_place, words_of
 from backtrail.text.git_commands import find_commit
 
 PLACE_WEIGHTS = {"q": 1.0, "a": 0.8, "m": 0.4, "t": 0.3, "c": 0.2, "e": 0.4, "f": 1.0, "o": 1.0, "d": 1.0}
@@ -129,21 +130,23 @@ class Ranker:
         """Count the terms in these turns, and note which stand together or as they were typed."""
         together: dict[int, dict[object, float]] = {turn: {} for turn in turns}
         term_of = self.term_of
-        cut = ascii_words_of if all(map(str.isascii, term_of)) else words_of
+        is_ascii = all(map(str.isascii, term_of))
+        spaced = ascii_words_in_place if is_ascii else lambda text: " ".join(words_of(text))
+        any_form = _pattern_for(term_of)
         # Cutting a text costs many times more than seeing that it holds no term. A word with an accent cannot be seen.
-        stems = [commonprefix(list(term.forms)) for term in self.terms] if cut is ascii_words_of else [""]  # noqa: RUF071
+        stems = [commonprefix(list(term.forms)) for term in self.terms] if is_ascii else [""]  # noqa: RUF071
         literals = {literal: LITERAL * self._weight_of(literal) for literal in self.question.literals}
         for turn, text, weight in self._texts(turns):
-            counts, last, last_at = self.counts.setdefault(turn, {}), -1, 0
-            words = cut(text) if any(map(text.__contains__, stems)) else []
-            for at in compress(count(), map(term_of.__contains__, words)):
-                term = term_of[words[at]]
+            counts, last = self.counts.setdefault(turn, {}), -1
+            parts = any_form.split(f" {spaced(text)} ") if term_of and any(map(text.__contains__, stems)) else []
+            for before, form in zip(parts[::2], parts[1::2], strict=False):
+                term = term_of[form]
                 counts[term] = counts.get(term, 0) + weight
-                if at - last_at <= 3 and (last, term) in self.pairs:
+                if (last, term) in self.pairs and (between := len(before.split(maxsplit=2))) <= 2:
                     worth = ADJACENT * (self.terms[last].weight + self.terms[term].weight) / 2
-                    worth *= 1 if at - last_at == 1 else 0.5
+                    worth *= 0.5 if between else 1
                     together[turn][last, term] = max(worth, together[turn].get((last, term), 0))
-                last, last_at = term, at
+                last = term
             together[turn].update((literal, worth) for literal, worth in literals.items() if literal in text)
         self.bonus = {turn: sum(found.values()) for turn, found in together.items()}
 
@@ -196,3 +199,10 @@ class Ranker:
             return 1
         days = max(2 * (period[0] - at), at - period[1], 0) / DAY
         return 1 + DATED / (1 + days / 5)
+
+
+def _pattern_for(words: Iterable[str]) -> re.Pattern[str]:
+    """Any of them between spaces. They are grouped by first letter, since `re` tries each choice in turn."""
+    groups = groupby(sorted(words), lambda word: word[0])
+    choices = (f"{re.escape(first)}(?:{'|'.join(re.escape(word[1:]) for word in alike)})" for first, alike in groups)
+    return re.compile(f" ({'|'.join(choices)})(?= )")
