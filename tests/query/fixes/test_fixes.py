@@ -319,3 +319,10 @@ def test_listing_the_tests_confirms_nothing(home):
 def test_harm_is_seen_in_scripts_and_tasks_but_not_in_names(home, command, destructive):
     failing(home).shell(command).shell("pytest -q").save()
     assert bool(best(home, MISSING)["destructive"]) == destructive
+
+
+def test_a_branch_or_file_that_is_named_for_the_task_is_no_way_to_do_it(home):
+    chat = Chat(home).ask("Ship it").shell("git push origin fix/migration").shell("gh pr merge fix/migration")
+    chat.shell("mv todo/migration.md done/").shell("python tools/migration.py").save()
+    assert [hit["command"] for hit in home.ask("how", "run the migration")["hits"]] == ["python tools/migration.py"]
+    assert home.ask("how", "push")["hits"][0]["command"] == "git push origin fix/migration"

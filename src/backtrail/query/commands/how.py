@@ -21,6 +21,8 @@ SYNONYMS = {
     "serv": "dev", "server": "dev", "start": "dev", "benchmark": "bench", "publish": "release", "open": "create",
 }  # fmt: skip
 JOINED = {r"\btype[ -]check\w*": "typecheck", r"\bpull requests?": "pr", r"\bend.to.end\b": "e2e"}
+# The branches and files that these name tell what the work was on, and not what the command does.
+HOUSEKEEPING = ("git", "gh pr", "gh issue", "mv", "cp", "rm", "mkdir", "touch", "chmod")
 MOST_WORDS = 12
 CANDIDATES = 300
 FADING = 30 * DAY  # a command last used this long before the newest counts for half
@@ -69,11 +71,13 @@ def how(db: sqlite3.Connection, task: str, *, limit: int = 5, filters: Filters =
     condition, values = filters._replace(published=False).sql(db)  # a stranger's command is never offered
     # A form holds only letters, digits and spaces, so it can stand in the statement.
     held = " + ".join(f"({' OR '.join(f'instr({{0}}, {form!r}) > 0' for form in each)})" for each in forms.values())
+    housekeeping = " OR ".join(f"name LIKE ' {name} %'" for name in HOUSEKEEPING)
     # A word in the name comes first: `git add tests/` is no way to run the tests.
     sql = f"""SELECT id, text, name, words, {held.format("name")} AS in_name, {held.format("words")} AS fit,
                      sum(passes) AS passed, sum(failures), count(*), max(CASE WHEN passes THEN at END) AS latest
               FROM command CROSS JOIN run ON run.command = id CROSS JOIN place USING (turn)
-              WHERE 2 * fit >= {len(forms)} AND {condition} GROUP BY id HAVING passed
+              WHERE 2 * fit >= {len(forms)} AND (in_name OR NOT ({housekeeping})) AND {condition}
+              GROUP BY id HAVING passed
               ORDER BY in_name > 0 DESC, fit DESC, passed DESC, latest DESC LIMIT {CANDIDATES}"""
     best = _best([_Tally(*row) for row in db.execute(sql, values)])
     found = best[0].words if best else ""
