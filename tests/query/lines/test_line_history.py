@@ -152,3 +152,15 @@ def test_the_mcp_tool_takes_lines(home):
     assert "We bill in cents" in some.content[0].text
     assert "cart.py:1  def total(" in one.content[0].text
     assert wrong.is_error
+
+
+def test_a_bracket_that_the_diff_gave_to_older_code_is_not_called_unrecorded(home):
+    work = Work(home)
+    older = "func total() {\n    return sum(prices)\n}\n"
+    work.put("cart.go", older)
+    work.commit()
+    added = "    return sum(prices)\n}\nfunc tax() {\n    return total() * RATE_OF_THE_COUNTRY\n"
+    work.agent("Add the tax").edit("cart.go", "    return sum(prices)\n", added).save()
+    found = home.ask("why", "cart.go:4-6")
+    assert (found["unrecorded"], found["commits"]) == ([], [])
+    assert home.ask("why", "cart.go:6")["unrecorded"] == [[6, 6]]

@@ -10,6 +10,7 @@ from backtrail.query.files.hits import EVIDENCE as FILE_EVIDENCE
 from backtrail.query.files.hits import first_and_latest
 from backtrail.query.filters import EVERYTHING, Filters
 from backtrail.query.lines.authors import trace_lines
+from backtrail.query.lines.claims import words_in
 from backtrail.query.lines.line_changes import LINE_EXCERPT, Change, changes_of, main_parts, parts_of
 from backtrail.query.lines.named_lines import Named
 from backtrail.query.lines.spans import spans_of
@@ -61,8 +62,10 @@ def why_these_lines(
     authors = [changes[explained.index(part)].hit for part in main]
     recorded = (found.text.lines[number - 1] for number in asked if number in found.origins)  # with secrets masked
     unknown = [number for number in asked if number not in found.origins]
-    # A blank line matters only when nothing else was asked about.
-    telling = [number for number in unknown if lines[number - 1].strip()] or unknown * (len(unknown) == len(asked))
+    # A blank line or a lone bracket matters only when no recorded line was asked about.
+    runs = (range(start, end + 1) for start, end in spans_of(unknown))
+    worded = (run for run in runs if len(run) == len(asked) or any(words_in(lines[number - 1]) for number in run))
+    telling = [n for run in worded for n in run if lines[n - 1].strip()] or unknown * (len(unknown) == len(asked))
     entries = [entry for entry in entries_for_lines(target, blamed, telling) if passes(entry, filters)]
     commits = [with_reasons(target, lines, blamed, entry) for entry in sorted(entries, key=_size)[::-1][:limit]]
     ranked = [(_size(changes[explained.index(part)]), hit.reasons) for part, hit in zip(main, authors, strict=True)]
