@@ -178,7 +178,11 @@ class Turns:
 
     def _title(self, session: int) -> str:
         title = self.db.execute("SELECT title FROM session WHERE id = ?", (session,)).fetchone()[0]
-        return " ".join((title or self.first_question(session))[: 4 * TITLE_EXCERPT].split())[:TITLE_EXCERPT]
+        if not title and "# " in (title := self.first_question(session))[:100]:
+            from backtrail.query.reasons.requests import title_of
+
+            title = heading[1] if (heading := title_of(title)) else title  # as of a plan that was handed on
+        return " ".join(title[: 4 * TITLE_EXCERPT].split())[:TITLE_EXCERPT]
 
     def _first_question(self, session: int) -> str:
         """The first that was not withdrawn, if there is one."""

@@ -15,7 +15,8 @@ _MARKUP = r"[\\`<\[*~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])"
 
 def prose(markdown: str) -> str:
     """Markdown that will be run into one paragraph, without the marks that would clutter it."""
-    lines = (line.strip() for line in markdown.replace("**", "").split("\n"))
+    lines = [line.strip() for line in markdown.replace("**", "").split("\n")]
+    lines = [line for line in lines if not line.startswith("|")] or lines  # a table cannot be read on one line
     return " ".join(re.sub(r"^#+ +", "", line) for line in lines if not re.fullmatch(r"(?:```[\w+-]*|-{3,})?", line))
 
 

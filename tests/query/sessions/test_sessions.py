@@ -203,3 +203,13 @@ def test_files_of_one_name_are_told_apart(home):
     chat = Chat(home).ask("Rename it everywhere").edit("api/main.go", "a", "b").edit("cli/main.go", "a", "b")
     chat.edit("go.mod", "a", "b").save()
     assert "api/main.go, cli/main.go, go.mod" in home.run("show", chat.id).stdout
+
+
+def test_a_session_that_starts_from_a_plan_is_named_by_it_and_summed_up_without_tables(home):
+    context = "Totals are a cent out on large orders. " * 9
+    chat = Chat(home).ask(f"Implement the following plan:\n\n# Round late\n\n## Context\n{context}")
+    chat.edit("cart.py", "a", "b").say("Fixed:\n\n| File | Fix |\n|---|---|\n| cart.py | late |\n\nAll good.").save()
+    assert home.ask("last")["hits"][0]["title"] == "Round late"
+    recap = " ".join(home.run("recap", "--since", "2026-01-01").stdout.split())
+    assert "asked Round late: Totals are a cent out" in recap
+    assert "concluded Fixed: All good." in recap

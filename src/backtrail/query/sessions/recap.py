@@ -11,6 +11,7 @@ from backtrail.query.filters import Filters
 from backtrail.query.identity.project import project_at
 from backtrail.query.identity.project_names import ProjectNames
 from backtrail.query.reasons.replies import requests_in
+from backtrail.query.reasons.requests import task_in
 from backtrail.query.sessions.summary import (
     IN_CONVERSATION,
     Committed,
@@ -99,7 +100,7 @@ def _session_recap(turns: Turns, heads: list[int], changes: Changes) -> SessionR
     )
     changed = [path for path, _ in counts.most_common() if path not in passing]
     opening = next(requests_in(turns, heads[:LOOK_AHEAD]), heads[0])
-    asked, cited = quote(turns, opening, turns.question(opening)), turns.cite(heads[-1])
+    asked, cited = quote(turns, opening, task_in(turns.question(opening))), turns.cite(heads[-1])
     inside_first = sorted(changed, key=lambda path: not path.startswith(cited.cwd or ""))
     # After the work come turns such as "commit it", whose answers say little.
     concluded = last_words(turns, [head for head in heads if head in working]) or last_words(turns, heads)
