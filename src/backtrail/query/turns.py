@@ -182,7 +182,8 @@ class Turns:
             from backtrail.query.reasons.requests import title_of
 
             title = heading[1] if (heading := title_of(title)) else title  # as of a plan that was handed on
-        return " ".join(title[: 4 * TITLE_EXCERPT].split())[:TITLE_EXCERPT]
+        title = " ".join(title[: 4 * TITLE_EXCERPT].split())
+        return title if len(title) <= TITLE_EXCERPT else f"{title[: TITLE_EXCERPT - 1].rstrip()}…"
 
     def _first_question(self, session: int) -> str:
         """The first that was not withdrawn, if there is one."""

@@ -10,12 +10,14 @@ _LINKED = (
     r"(?i:(?:[a-z]{3,6}://|www\.)[^\s`]*[^\s`.,;:!?)\"']|[\w.+-]{0,64}@[\w-]+(?:[./][\w-]+)*"
     r"|[\w./-]{0,100}#\d+|(?<![a-z\d])(?:gh-|!)\d+)"
 )
+_LINK = r"\[([^\]\n]{1,200})\]\((?:https?://|/)[^)\s]{1,500}\)"
 _MARKUP = r"[\\`<\[*~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])"
 
 
 def prose(markdown: str) -> str:
     """Markdown that will be run into one paragraph, without the marks that would clutter it."""
-    lines = [line.strip() for line in markdown.replace("**", "").split("\n")]
+    text = re.sub(_LINK, r"\1", markdown) if "](" in markdown else markdown
+    lines = [line.strip() for line in text.replace("**", "").split("\n")]
     lines = [line for line in lines if not line.startswith("|")] or lines  # a table cannot be read on one line
     return " ".join(re.sub(r"^#+ +", "", line) for line in lines if not re.fullmatch(r"(?:```[\w+-]*|-{3,})?", line))
 

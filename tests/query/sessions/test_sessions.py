@@ -208,8 +208,15 @@ def test_files_of_one_name_are_told_apart(home):
 def test_a_session_that_starts_from_a_plan_is_named_by_it_and_summed_up_without_tables(home):
     context = "Totals are a cent out on large orders. " * 9
     chat = Chat(home).ask(f"Implement the following plan:\n\n# Round late\n\n## Context\n{context}")
-    chat.edit("cart.py", "a", "b").say("Fixed:\n\n| File | Fix |\n|---|---|\n| cart.py | late |\n\nAll good.").save()
+    chat.edit("cart.py", "a", "b").say(
+        "Fixed:\n\n| File | Fix |\n|---|---|\n| cart.py | late |\n\nSee [PR 4](https://e.test/4)."
+    ).save()
     assert home.ask("last")["hits"][0]["title"] == "Round late"
     recap = " ".join(home.run("recap", "--since", "2026-01-01").stdout.split())
     assert "asked Round late: Totals are a cent out" in recap
-    assert "concluded Fixed: All good." in recap
+    assert "concluded Fixed: See PR 4." in recap
+
+
+def test_a_title_that_was_cut_says_so(home):
+    Chat(home).ask("Round the totals " * 9).say("Done.").save()
+    assert home.run("handoff").stdout.partition("\n")[0].endswith("…")

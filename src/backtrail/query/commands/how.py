@@ -22,7 +22,7 @@ SYNONYMS = {
 }  # fmt: skip
 JOINED = {r"\btype[ -]check\w*": "typecheck", r"\bpull requests?": "pr", r"\bend.to.end\b": "e2e"}
 # The branches and files that these name tell what the work was on, and not what the command does.
-HOUSEKEEPING = ("git", "gh pr", "gh issue", "mv", "cp", "rm", "mkdir", "touch", "chmod")
+HOUSEKEEPING = ("git", "gh pr", "gh issue", "gh api", "gh repo", "gh run", "mv", "cp", "rm", "mkdir", "touch", "chmod")
 MOST_WORDS = 12
 CANDIDATES = 300
 FADING = 30 * DAY  # a command last used this long before the newest counts for half
