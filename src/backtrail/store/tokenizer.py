@@ -56,17 +56,14 @@ def vocabulary(text: str) -> tuple[int, set[str]]:
 def camel_case_words(text: str) -> set[str]:
     """The words that change case within, such as `parseURL` and `HTTPServer`."""
     data = text.encode(errors="replace")
-    cases, found = data.translate(_CASES) + b" ", set()
-    for hump in (b"aA", b"AAaa", b"0Aaa"):
-        end = 0
-        while (at := cases.find(hump, end)) >= 0:
-            end = cases.find(b" ", at)
-            found.add(data[cases.rfind(b" ", 0, at) + 1 : end].decode())
-    return found
+    cases = data.translate(_CASES)
+    # A pattern that starts with the capital lets `re` leap to it. It goes on to the end of the word.
+    changes = re.finditer(rb"A(?:(?<=aA)|(?<=[A0]A)aa)[^ ]*", cases)
+    return {data[cases.rfind(b" ", 0, each.start()) + 1 : each.end()].decode() for each in changes}
 
 
 def split_camel_case(text: str) -> str:
-    return re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z]{2})", " ", text)
+    return re.sub(r"(?=[A-Z])(?:(?<=[a-z])|(?<=[A-Z0-9])(?=.[a-z]{2}))", " ", text)
 
 
 @cache
