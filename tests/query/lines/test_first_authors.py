@@ -109,3 +109,13 @@ def test_one_line_that_an_old_commit_also_has_is_no_move(home, work):
     work.agent("Count").edit("cart.py", "def total", f"{count}def total").save()
     commit(home, "Count")
     assert history(home, "cart.py:2") == ["Count wrote"]
+
+
+def test_lines_that_are_repeated_in_a_new_function_belong_to_its_author(home, work):
+    commit(home, "Price the parcels", {"post.py": SHIPPING}, at="2026-02-02T09:00:00")
+    repeated = "".join(SHIPPING.splitlines(keepends=True)[1:5])
+    parcels = f"def parcels_for(items):\n{repeated}    return max(parcels_needed, FEWEST_PARCELS)\n"
+    last = SHIPPING.splitlines(keepends=True)[-1]
+    work.agent("Count parcels").edit("post.py", last, last + parcels).save()
+    commit(home, "Count parcels")
+    assert history(home, "post.py:9") == ["Count parcels wrote"]

@@ -167,7 +167,7 @@ class FirstAuthors:
         first, last = next(run for run in spans_of(older) if run[0] <= 0 <= run[1])
         # If this very file had all of it, the commit is more likely this work under a wrong date.
         misdated = older == own and self.found.blamed[number].path == self.project.relative(self.target.name)
-        return self._weight(spot, range(first, last + 1)) >= A_UNIT and (recorded or not misdated)
+        return self._weight(spot, range(first, last + 1), once=True) >= A_UNIT and (recorded or not misdated)
 
     def _writer_of_commit(self, number: int) -> Step | None:
         """The edit that added the line, in the file that git names, shortly before git's commit."""
