@@ -21,10 +21,12 @@ from backtrail.query.filters import EVERYTHING
 from backtrail.query.lines.authors import trace_lines
 from backtrail.query.lines.line_changes import changes_of, main_parts, parts_of, subject_for
 from backtrail.query.reasons import weights as table
-from backtrail.query.reasons.candidates import Features, candidates
+from backtrail.query.reasons.candidates import Candidates, Features, candidates
 from backtrail.query.reasons.chooser import best_passages, score
-from backtrail.query.reasons.explain import THOROUGH
-from backtrail.query.reasons.request_ranking import request_text, requests
+from backtrail.query.reasons.exchanges import Exchange, exchanges_of
+from backtrail.query.reasons.explain import THOROUGH, request_text
+from backtrail.query.reasons.request_parts import best_requests, quoted_parts
+from backtrail.query.reasons.request_ranking import Request, requests
 from backtrail.query.reasons.sources import Source, Subject, sources_of
 from backtrail.query.turns import Turns
 
@@ -40,10 +42,12 @@ Weights = dict[str, float]
 
 
 class Example(NamedTuple):
+    labels: str  # the name of their file
     project: str
     label: dict[str, Any]
     subject: Subject
     sources: list[Source]
+    talk: list[Exchange]
 
 
 class Choice(NamedTuple):
@@ -64,7 +68,9 @@ def collect(labels: Path, examples: Path) -> None:
             for part in main_parts([(trace, part) for part in parts_of(turns, trace, EVERYTHING)[0]])[:1]:
                 [change] = changes_of(turns, named.target.project, [(trace, part)], named.target.name)
                 subject = subject_for(turns, part, message_of(named.target.project, change.hit.commit))
-                found.append((labels.stem, label, subject, sources_of(turns, subject, THOROUGH.turns_back)))
+                sources = sources_of(turns, subject, THOROUGH.turns_back)
+                talk = exchanges_of(turns, subject, sources)
+                found.append((labels.stem, Path.cwd().name, label, subject, sources, talk))
     examples.write_bytes(pickle.dumps(found))
     print(f"{len(found)} of {len(scored_labels(labels))} lines have a recorded author")
 
@@ -108,27 +114,33 @@ def fit(examples: list[Example], fold_of: Callable[[Example], object]) -> tuple[
     """Print the held-out figures, and return the weights that fit all the examples."""
     folds = list(map(fold_of, examples))
     found = [candidates(each.subject, each.sources, THOROUGH.characters) for each in examples]
-    snippets = [[reason["snippet"] for reason in each.label["reasons"]] for each in examples]
+    snippets = [[reason["snippet"] for reason in each.label.get("reasons", [])] for each in examples]
     reasons = [
         Choice([each.features for each in own.passages], [holds(each.text, wanted) for each in own.passages])
         for own, wanted in zip(found, snippets, strict=True)
     ]
-    asked, results = [], []
+    prompts, asked, results = [], [], []
     for example, own, wanted, weights in zip(examples, found, snippets, held_out(reasons, folds), strict=True):
         scores = [score(each.features, weights) for each in own.passages]
         best = [holds(each.text, wanted) for each in best_passages(list(zip(scores, own.passages, strict=True)))]
-        results.append({"first": any(best[:1]), "top three": any(best)})
-        prompts = requests(example.sources, own, scores)
-        texts = (request_text(each.source, example.sources, own.topics["change"]) for each in prompts)
-        right = [holds(text, example.label["request"]) for text in texts]
-        asked.append(Choice([each.features for each in prompts], right))
-    for result, choice, weights in zip(results, asked, held_out(asked, folds), strict=True):
-        scores = [score(features, weights) for features in choice.features]
-        result["request"] = bool(scores) and choice.right[scores.index(max(scores))]
-    for project in dict.fromkeys(each.project for each in examples):
-        own = [result for each, result in zip(examples, results, strict=True) if each.project == project]
-        print(f"  {project}, {len(own)} lines:", *(f"{key} {sum(each[key] for each in own)}" for key in own[0]))
+        results.append({"first": any(best[:1]), "top three": any(best)} if wanted else {})
+        prompts.append(requests(example.talk, own, scores, example.subject.path))
+        right = [is_right([each], own, example) for each in prompts[-1]]
+        asked.append(Choice([each.features for each in prompts[-1]], right))
+    for example, own, result, each, weights in zip(
+        examples, found, results, prompts, held_out(asked, folds), strict=True
+    ):
+        chosen = best_requests([(score(prompt.features, weights), prompt) for prompt in each], THOROUGH.prompts)
+        result |= {"request": is_right(chosen, own, example), "with one prompt": is_right(chosen[:1], own, example)}
+    for name in dict.fromkeys(each.labels for each in examples):
+        rows = [result for each, result in zip(examples, results, strict=True) if each.labels == name]
+        print(f"  {name}, {len(rows)} lines:", ", ".join(f"{key} {sum(row[key] for row in rows)}" for key in rows[0]))
     return fitted(reasons), fitted(asked)
+
+
+def is_right(chosen: list[Request], found: Candidates, example: Example) -> bool:
+    text = request_text((role, source.text) for role, source in quoted_parts(chosen, found))
+    return holds(text, example.label["request"])
 
 
 def write(reasons: Weights, asked: Weights) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 SCHEMA_VERSION = 1
 TIMES = frozenset({"at", "latest", "earliest", "started", "since", "until"})
-INLINED = frozenset({"citation", "hit"})  # their keys stand among those of whatever holds them
+INLINED = frozenset({"citation", "hit", "passage"})  # their keys stand among those of whatever holds them
 
 
 def to_json(answer: object, *, indent: int | None = None) -> str:

@@ -3,9 +3,8 @@
 import pytest
 
 from support.chat import Chat
+from support.idle_limit import ERROR, LINE, REASON, edit, texts, why
 from support.repositories import commit
-
-REASON = "The carrier drops idle sockets after a minute, so the pool must reconnect."
 
 
 def about(home, path="net.py"):
@@ -47,26 +46,6 @@ def test_an_offer_that_points_back_comes_with_what_it_means(home):
     chat = Chat(home).ask("Why does it hang?").say(f"{REASON}\n\n{advice}\n\nIt is five lines.\n\nShall I do that?")
     chat.ask("yes").edit("net.py", "a", "b").save()
     assert home.ask("why", "net.py")["hits"][0]["proposal"] == f"{advice} Shall I do that?"
-
-
-LINE = "IDLE_LIMIT = 45"
-ERROR = "Traceback (most recent call last):\n" + '  File "/srv/shop/net.py", line 9, in send\n' * 12
-ERROR += "ConnectionResetError: the carrier closed the pooled socket"
-
-
-def why(home, chat):
-    """The answer for the line that `edit` writes."""
-    home.write(home.project / "net.py", f"{LINE}\n")
-    chat.save()
-    return home.ask("why", "net.py:1")
-
-
-def edit(chat):
-    return chat.edit("net.py", "IDLE_LIMIT = 300", LINE)
-
-
-def texts(quotes):
-    return [quote["text"] for quote in quotes]
 
 
 def test_a_reason_names_its_kind_and_turn(home):
@@ -119,38 +98,12 @@ def test_an_option_that_was_not_chosen_is_no_reason(home, reply):
     assert texts(answer["reasons"]) == [REASON]
 
 
-@pytest.mark.parametrize("replies", [["yes"], ["let's do 2", "or no, do c"], ["can we do both?"], ["/simplify"]])
-def test_the_request_is_the_task_behind_short_replies(home, replies):
-    chat = Chat(home).ask("Rename the report").edit("report.py", "a", "b").say("Renamed.")
-    chat.ask("Label purchases hang after lunch").say(REASON)
-    for reply in replies:
-        chat.ask(reply).say("Very well.")
-    request = why(home, edit(chat))["request"]
-    assert (request["text"], request["turn"]) == ("Label purchases hang after lunch", 1)
-
-
-def test_the_request_is_not_an_aside_typed_mid_turn(home):
-    chat = Chat(home).ask("Label purchases hang when the pool is idle").say(REASON).read("net.py")
-    assert why(home, edit(chat.ask("are you still there")))["request"]["turn"] == 0
-
-
-def test_of_a_pasted_log_the_request_is_the_question_and_the_error(home):
-    request = why(home, edit(Chat(home).ask(f"{ERROR}\n\nWhy does this happen after lunch?")))["request"]
-    assert request["text"] == f"Why does this happen after lunch? … {ERROR.splitlines()[-1]}"
-
-
 def test_of_a_pasted_plan_the_request_is_the_goal_and_the_reason_its_problem(home):
     steps = "".join(f"- Check endpoint {number} of the reporting service\n" for number in range(12))
     plan = f"Implement this plan:\n\n# Stop the hangs\n\n## Context\n\n{REASON}\n\n## Verification\n\n{steps}"
     answer = why(home, edit(Chat(home).ask(plan)))
     assert answer["request"]["text"] == f"Stop the hangs: {REASON}"
     assert texts(answer["reasons"])[0] == REASON
-
-
-def test_a_long_request_is_cut_at_a_word_with_a_sign(home):
-    text = why(home, edit(Chat(home).ask("Purchases hang " + "again and " * 60)))["request"]["text"]
-    assert len(text) <= 300
-    assert text.endswith((" again…", " and…"))
 
 
 def test_a_later_retraction_and_a_repeated_error_are_shown(home):

@@ -95,7 +95,7 @@ def originating_request(contributions: Contributions, sessions: Container[int]) 
     for head, each in story.items():
         counts = each.weight >= least and contributions.sessions[head] in sessions
         if counts and (subject := each.subject(turns, contributions.changeset, head)):
-            why = explain(turns, subject, THOROUGH._replace(characters=BRIEF.characters))
+            why = explain(turns, subject, BRIEF._replace(turns_back=THOROUGH.turns_back))
             return why.request and _first_raised(turns, why.request, why.reasons)
     return None
 

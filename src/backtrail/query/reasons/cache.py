@@ -26,7 +26,7 @@ Passage = tuple[int | None, str, str]  # the turn, or None for git's words; the 
 
 class Chosen(NamedTuple):
     reasons: list[Passage]
-    request: Passage | None
+    request: list[tuple[str, Passage]]  # each part with its role
     afterwards: list[Passage]
     open_ended: bool  # any later session could add to it
 
@@ -68,7 +68,8 @@ def _with_sub_agents(db: sqlite3.Connection, heads: list[int]) -> list[int]:
 
 def _is_visible(db: sqlite3.Connection, found: Chosen) -> bool:
     """A hook does not see the published sessions of a clone that is not trusted."""
-    quoted = {head for head, _, _ in filter(None, [*found.reasons, found.request, *found.afterwards]) if head}
+    passages = [*found.reasons, *(passage for _, passage in found.request), *found.afterwards]
+    quoted = {head for head, _, _ in passages if head}
     return quoted <= set(_with_sub_agents(db, list(quoted)))
 
 

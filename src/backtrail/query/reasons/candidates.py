@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from backtrail.paths import name_of
 from backtrail.query.reasons import cues
-from backtrail.query.reasons.sentences import LONGEST_QUOTE, Sentence, joined, sentences
+from backtrail.query.reasons.sentences import LONGEST_QUOTE, Sentence, excerpt, joined, sentences
 from backtrail.query.reasons.sources import Source, Subject
 from backtrail.query.reasons.terms import Rarity, Vector, identifiers, overlap, terms
 
@@ -162,7 +162,7 @@ def _shortened(text: str, names: list[str], room: int) -> str:
     order = sorted(range(len(parts)), key=lambda at: min(at, len(parts) - at) - 8 * sum(map(parts[at].count, names)))
     for at in order:
         size = len(parts[at])
-        parts[at] = parts[at][:room] if room > min(size, LONGEST_QUOTE) else "---"
+        parts[at] = excerpt(parts[at], room) if room > min(size, LONGEST_QUOTE) else "---"
         room -= len(parts[at])
     return "\n\n".join(parts)
 

@@ -6,35 +6,39 @@ from itertools import islice
 from backtrail.debug import debug, debugging
 from backtrail.query.reasons.cache import Chosen
 from backtrail.query.reasons.candidates import Candidate, Features, candidates
+from backtrail.query.reasons.exchanges import exchanges_of
 from backtrail.query.reasons.later_doubts import afterwards, errors_to_follow
-from backtrail.query.reasons.request_ranking import request_text, requests
-from backtrail.query.reasons.sources import MOST_QUOTES, Source, Subject, sources_of
+from backtrail.query.reasons.request_parts import best_requests, quoted_parts
+from backtrail.query.reasons.request_ranking import requests
+from backtrail.query.reasons.sources import MOST_QUOTES, Reach, Source, Subject, sources_of
+from backtrail.query.reasons.terms import repeats
 from backtrail.query.reasons.weights import REASON_WEIGHTS, REQUEST_WEIGHTS
 from backtrail.query.turns import Turns
 
 MOST_BEHIND = 3.5  # a passage whose score is further below the best is left out
 SHORTEST_RUNNER_UP = 40  # bytes
-REPEATS = 0.7  # the share of its terms that a passage may have in common with a better one
 
 
-def choose(turns: Turns, subject: Subject, turns_back: int, characters: int, without: Container[str]) -> Chosen:
-    sources = sources_of(turns, subject, turns_back)
-    found = candidates(subject, sources, characters)
+def choose(turns: Turns, subject: Subject, reach: Reach, without: Container[str]) -> Chosen:
+    sources = sources_of(turns, subject, reach.turns_back)
+    found = candidates(subject, sources, reach.characters)
     scores = [score(each.features, REASON_WEIGHTS) for each in found.passages]
     best = best_passages(
         [pair for pair in zip(scores, found.passages, strict=True) if pair[1].source.kind not in without]
     )
     for passage in best if debugging() else ():
-        debug("quoted %s %r: %s", passage.source.kind, passage.text[:60], _strongest(passage.features))
-    asked = max(requests(sources, found, scores), key=lambda each: score(each.features, REQUEST_WEIGHTS), default=None)
-    said = {term for each in best for term in each.terms}
-    later = afterwards(turns, subject, found, asked.source.text if asked else "", said)
-    task = request_text(asked.source, sources, found.topics["change"]) if asked else ""
+        debug("quoted %s %r: %s", passage.source.kind, passage.text[:60], _strongest(passage.features, REASON_WEIGHTS))
+    prompts = requests(exchanges_of(turns, subject, sources), found, scores, subject.path)
+    asked = best_requests([(score(each.features, REQUEST_WEIGHTS), each) for each in prompts], reach.prompts)
+    for source, _, features in asked if debugging() else ():
+        debug("asked %r: %s", source.text[:60], _strongest(features, REQUEST_WEIGHTS))
+    task = asked[0].source.text if asked else ""
+    later = afterwards(turns, subject, found, task, {term for each in best for term in each.terms})
     return Chosen(
         reasons=[(each.source.head, each.source.kind, each.text) for each in best],
-        request=asked and (asked.source.head, asked.source.kind, task),
+        request=[(role, (each.head, each.kind, each.text)) for role, each in quoted_parts(asked, found, without)],
         afterwards=[(each.head, each.kind, each.text) for each in islice(later, MOST_QUOTES)],
-        open_ended=bool(asked and errors_to_follow(asked.source.text)),
+        open_ended=bool(errors_to_follow(task)),
     )
 
 
@@ -65,10 +69,10 @@ def best_passages(scored: list[tuple[float, Candidate]]) -> list[Candidate]:
 def _repeats(passage: Candidate, other: Candidate) -> bool:
     if passage.source is other.source and not set(passage.span).isdisjoint(other.span):
         return True
-    return len(passage.terms & other.terms) > REPEATS * min(len(passage.terms), len(other.terms))
+    return repeats(passage.terms, other.terms)
 
 
-def _strongest(features: Features) -> str:
-    parts = {name: REASON_WEIGHTS.get(name, 0) * value for name, value in features.items()}
+def _strongest(features: Features, weights: Mapping[str, float]) -> str:
+    parts = {name: weights.get(name, 0) * value for name, value in features.items()}
     named = ", ".join(f"{name} {parts[name]:+.1f}" for name in sorted(parts, key=lambda name: -abs(parts[name]))[:6])
     return f"{sum(parts.values()):.1f} from {named}"

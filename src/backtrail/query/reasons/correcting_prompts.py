@@ -6,10 +6,10 @@ from itertools import islice
 from typing import Literal, NamedTuple
 
 from backtrail.query.reasons.replies import is_request, states_a_task
-from backtrail.query.reasons.requests import errors_pasted_in
 from backtrail.query.reasons.sentences import LONGEST_QUOTE
 from backtrail.query.turns import Turns
 from backtrail.store import bodies
+from backtrail.text.reported_errors import reported_errors
 
 LOOK_BACK = 4  # turns
 FIRST_ANSWERS = 3
@@ -124,7 +124,7 @@ def correction_at(turns: Turns, head: int) -> Correction | None:
         return None
     conceded = bool(concession_in(bodies.said(turns.db, head, "answer")))
     kind = correction_in(prompt)
-    if kind in (None, "doubt") and "\n" in prompt and errors_pasted_in(prompt):
+    if kind in (None, "doubt") and "\n" in prompt and reported_errors(prompt):
         kind = "fault"
     return Correction(head, kind or "doubt", conceded) if kind or conceded else None
 

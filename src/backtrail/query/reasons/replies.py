@@ -14,9 +14,10 @@ LOOK_BACK = 12  # turns
 _ASSENT = frozenset(
     """y yes yeah yep yup ya ok okay k sure fine good great perfect right correct agreed agree approved lgtm please pls
     thanks thank you go ahead on for with do it that this them those these both all of the and then now just so let's
-    lets continue proceed implement apply fix make change changes plan option number approach one two three first second
-    third last sounds looks to me try again start ship a b c d no nope or but wait actually hmm can could should shall
-    we i i'd like want think maybe too also instead rather use pick take tackle resume keep going carry next
+    lets continue proceed implement apply fix make change changes proposed plan option number approach one two three
+    first second third last sounds looks to me try again start ship a b c d no nope or but wait actually hmm can could
+    should shall we i i'd like want think maybe too also instead rather use pick take tackle resume keep going carry
+    next
     hi hello hey ja oui si sí да ок давай хорошо 好 好的 可以 是 是的 继续 行 はい""".split()  # noqa: SIM905
 )
 _OPENS_WITH_ASSENT = r"(yes|yeah|yep|yup|sure|go ahead|do it|do that|sounds good|option \w\b|(let'?s )?go with)\b"
@@ -46,6 +47,11 @@ def states_a_task(prompt: str) -> bool:
         return False
     words = re.findall(r"[\w']+", prompt[: 2 * LONGEST_REPLY].lower().replace("’", "'"))
     return not all(word in _ASSENT or word.isdecimal() for word in words)
+
+
+def points_back(prompt: str) -> bool:
+    """Whether a short prompt speaks of something that the agent had said, as in "can we fix those?"."""
+    return is_reply(prompt) or re.search(_POINTS_BACK, prompt) is not None
 
 
 def is_request(prompt: str) -> bool:

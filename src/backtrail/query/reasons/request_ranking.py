@@ -1,75 +1,129 @@
 """The prompts that could be the task behind a change, each with the features by which it is ranked."""
 
 import re
-from itertools import zip_longest
-from math import exp, log, log1p
+from collections import Counter
+from collections.abc import Iterator
+from math import log, log1p
 from typing import NamedTuple
 
 from backtrail.query.reasons.candidates import DAMPING, Candidates, Features
-from backtrail.query.reasons.replies import states_a_task
-from backtrail.query.reasons.requests import ASKS, task_in, title_of
-from backtrail.query.reasons.sentences import LONGEST_QUOTE, excerpt
+from backtrail.query.reasons.exchanges import Exchange
+from backtrail.query.reasons.referents import TICKET, plan_of, referent_of, ticket_of
+from backtrail.query.reasons.replies import is_reply, is_request, states_a_task
+from backtrail.query.reasons.sentences import LONGEST_QUOTE
 from backtrail.query.reasons.sources import Source
-from backtrail.query.reasons.terms import Vector, overlap, terms
+from backtrail.query.reasons.terms import Rarity, Vector, overlap, terms
 
-_CHORES = {"commit", "push", "rebase", "merge", "pr", "branch", "stash", "main", "conflict", "conflicts", "subagent"}
-_GOES_ON = re.compile(r"(?i)\W*(?:ye\w*|ok\w*|no|nope|or|but|and|so|hm+|let'?s|please|continue|go|do)\b")
+POINTING = 3  # turns back in which a prompt may point at the list or the review that the change answers
+LISTING = 8  # turns back in which its task list may have been made
+LISTED = 0.15  # how like the change an item of that list is
+LEADING = 5  # reasons whose words stand for the work
+READ = 1500  # characters of a prompt, and of each of the agent's messages
+MINUTE = 60_000
+
+_WORK = ("near", "change", "lead", "commit", "closing", "comment")
+_PROCEDURE = (
+    r"(?i)\b(?:commit|push|rebas|merg|stash|conflict|lint|sub-?agent|(?:prs?|branch|plan|draft|continue|proceed)\b)"
+)
+_TEST = r"(?i)test|spec\b"
 
 
 class Request(NamedTuple):
     source: Source
+    referent: Source | None  # what it points at
     features: Features
 
 
-def requests(sources: list[Source], found: Candidates, scores: list[float]) -> list[Request]:
-    """`scores` are those of the reasons, since the task is usually stated near them."""
-    prompts = [source for source in sources if source.kind == "prompt"]
-    best, shares = max(scores, default=0), dict[int | None, float]()
-    for passage, score in zip(found.passages, scores, strict=True):
-        shares[passage.source.head] = shares.get(passage.source.head, 0) + exp(score - best)
-    leading = sorted(range(len(scores)), key=scores.__getitem__)[-5:]
-    topics = {name: found.topics[name] for name in ("near", "change", "lead", "commit")}
-    topics["reasons"] = found.rarity.vector(term for each in leading for term in found.passages[each].terms)
-    ended = {source.head for source in sources if source.closing}
-    ranked: list[Request] = []
-    for source, previous in zip_longest(prompts, prompts[1:]):
-        if not states_a_task(text := source.text):
-            continue
-        words = terms(text[:2000]) & found.rarity.weights.keys()
-        features = {
-            "length": log(min(len(text.encode()), 400)),
-            "goes on": _GOES_ON.match(text) is not None,
-            "asks": re.search(ASKS, text[:400].rstrip("?")) is not None,
-            "mid-turn": bool(previous and previous.head not in ended),
-            "chore": _is_chore(text),
+def requests(talk: list[Exchange], found: Candidates, scores: list[float], path: str) -> list[Request]:
+    """`scores` are those of the reasons, since the task usually shares words with them."""
+    asked = list(_asked(talk, found))
+    prompts = [terms(f"{source.text[:READ]} {referent.text if referent else ''}") for _, source, referent in asked]
+    answers = [_answered(each) for each in talk] if len(asked) > 1 else [set[str]()] * len(talk)
+    rarity = Rarity([*prompts, *answers, *(each.terms for each in found.passages[::4])])
+    leading = sorted(range(len(scores)), key=scores.__getitem__)[-LEADING:]
+    reasons = {term for at in leading for term in found.passages[at].terms}
+    work = rarity.weighted(Counter([*reasons, *(term for name in _WORK for term in found.topics[name])]))
+    topics = {name: rarity.vector(found.topics[name]) for name in ("lead", "commit")} | {"work": work}
+    listed_at, listed = _task_list(talk, found)
+    opener, discussed = _opener(talk, listed_at)
+
+    def like(topic: Vector, words: set[str]) -> float:
+        return overlap(topic, words) / (rarity.length(words) + DAMPING)
+
+    ranked = []
+    for (at, source, referent), words in zip(asked, prompts, strict=True):
+        turn, previous = talk[at], talk[at + 1] if at + 1 < len(talk) and source is talk[at].opening else None
+        features = _wording_features(source.text, referent, path) | {
+            **{f"like {name}": like(topic, words) for name, topic in topics.items()},
+            "answer like work": like(work, answers[at]) if at else 0,
+            "same topic": like(rarity.vector(answers[at + 1]), words | answers[at]) if at + 1 < len(talk) else 0,
+            "own turn": not at,
             "turns away": log1p(source.turns_back),
-            "tasks between": log1p(source.tasks_between),
-            "nearest": not source.tasks_between,
             "changes between": log1p(source.changes_between),
-            "same work": source.changes_between == prompts[0].changes_between,
-            "opens the session": previous is None,
-            "follows changes": bool(previous and previous.changes_between > source.changes_between),
-            "follows a commit": bool(previous and previous.commits_between > source.commits_between),
-            "holds reasons": log(0.02 + shares.get(source.head, 0) / (sum(shares.values()) or 1)),
+            "opened the file": turn.opened_the_file and source is turn.opening,
+            "changed the file": turn.changed_the_file,
+            "refusal": source.kind == "reply",
+            "mid-turn": bool(previous and previous.cut_short),
+            "cut short": at > 0 and turn.cut_short,
+            "pause": log1p(max(turn.began - previous.ended, 0) / MINUTE) / 3 if previous and turn.began else 0,
+            "after the task list": listed * (at < listed_at),
+            "opens a discussion": log1p(discussed) * (source is opener),
         }
-        length = found.rarity.length(words) + DAMPING
-        features |= {f"like {name}": overlap(vector, words) / length for name, vector in topics.items()}
-        ranked.append(Request(source, features))
-    return ranked or [Request(source, {}) for source in prompts[:1] if source.text[:1] in ("/", "$")]
+        ranked.append(Request(source, referent or plan_of(source, talk[:at]), features))
+    return ranked
 
 
-def request_text(asked: Source, sources: list[Source], about: Vector) -> str:
-    """The prompt as one quote. If a plan came of it and was carried out later, the plan's title follows."""
-    plans = (each for each in sources if each.kind == "plan" and 0 <= each.turns_back < asked.turns_back)
-    title = next((found[1].strip() for each in plans if (found := title_of(each.text))), "")
-    text = task_in(asked.text, about)
-    if " " not in title or title in text:
-        return text
-    ending = f" (plan: {excerpt(title.removeprefix('Plan: '), LONGEST_QUOTE // 3)})"
-    return excerpt(text, LONGEST_QUOTE - len(ending)) + ending
+def _asked(talk: list[Exchange], found: Candidates) -> Iterator[tuple[int, Source, Source | None]]:
+    """What the person said that may be a task, nearest first, with its place in the talk and what it points at."""
+    for at, (prompt, said, *_) in enumerate(talk):
+        yield from ((at, each, None) for each in reversed(said) if each.kind == "reply" and states_a_task(each.text))
+        if prompt.kind != "prompt":
+            continue
+        if not prompt.text:  # another agent started this one
+            yield from ((at, each, None) for each in said[:1] if each.kind == "task")
+            continue
+        before = talk[at + 1].said if at + 1 < len(talk) else []
+        referent = (referent_of(prompt, said, before, found) if at <= POINTING else None) or ticket_of(prompt, said)
+        if referent or states_a_task(prompt.text) or (at < 2 and prompt.text[0] in "/$"):
+            yield at, prompt, referent
 
 
-def _is_chore(prompt: str) -> bool:
-    """As in "commit this and open a PR", which says nothing of the work itself."""
-    words = set(re.findall(r"[a-z]+", prompt[:LONGEST_QUOTE].lower()))
-    return len(words) < 25 and 6 * len(words & _CHORES) >= len(words) > 0
+def _answered(turn: Exchange) -> set[str]:
+    """The terms of the agent's first and last words."""
+    said = [each.text[:READ] for each in turn.said if each.kind in ("answer", "plan")]
+    return terms(" ".join({*said[:1], *said[-1:]}))
+
+
+def _task_list(talk: list[Exchange], found: Candidates) -> tuple[int, float]:
+    """Where in the talk the agent listed this change as a step, and how alike they are. Later prompts only steer."""
+
+    def likeness(item: str) -> float:
+        words = terms(item[:LONGEST_QUOTE]) & found.rarity.weights.keys()
+        shared = overlap(found.topics["near"], words) + overlap(found.topics["change"], words)
+        return shared / (found.rarity.length(words) + DAMPING) + LISTED * (found.code.file in item)
+
+    best = [max(map(likeness, each.listed), default=0) for each in talk[:LISTING]]
+    return (best.index(max(best)), max(best)) if max(best, default=0) > LISTED else (0, 0)
+
+
+def _opener(talk: list[Exchange], last: int) -> tuple[Source | None, int]:
+    """The first request of the discussion that ends at this place in the talk, and how many turns it took."""
+    discussion = talk[last : last + 1]
+    for turn in talk[last + 1 :]:
+        if turn.changed_code or turn.opening.commits_between > discussion[-1].opening.commits_between:
+            break
+        discussion.append(turn)
+    prompts = (each.opening for each in reversed(discussion) if each.opening.kind == "prompt")
+    return next((each for each in prompts if is_request(each.text)), None), len(discussion)
+
+
+def _wording_features(prompt: str, referent: Source | None, path: str) -> Features:
+    start = prompt[:LONGEST_QUOTE]
+    return {
+        "length": log(min(len(f"{prompt[:READ]}{referent.text if referent else ''}".encode()), 400)),
+        "procedure": len(re.findall(_PROCEDURE, start)) / (len(start.split()) + 3),
+        "command": start[0] in "/$",
+        "reply": is_reply(prompt),
+        "asks for tests": bool(re.search(_TEST, start) and not re.search(_TEST, "/".join(path.split("/")[-3:]))),
+        "ticket": re.search(TICKET, start) is not None,
+    }

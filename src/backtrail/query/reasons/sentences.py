@@ -30,7 +30,7 @@ class Sentence(NamedTuple):
 def sentences(markdown: str) -> list[Sentence]:
     """The prose alone: no code blocks, tables, data or commit trailers."""
     found: list[Sentence] = []
-    section, heading, option, option_is_heading = 0, "", "", False
+    section, heading, titled, option, option_is_heading = 0, "", -1, "", False
     for paragraph, line in enumerate(_unwrapped(markdown)):
         text = line.strip()
         if not text or re.match(_NOT_PROSE, text):
@@ -39,13 +39,16 @@ def sentences(markdown: str) -> list[Sentence]:
         is_heading = text[0] == "#" and text.lstrip("#")[:1] == " "
         is_heading = is_heading or (text[:2] == "**" and text.rstrip(":").endswith("**") and text.count("**") == 2)
         label = None if line[0] == " " else re.match(_LABEL, text)
-        if label and (is_heading or not option_is_heading):
+        if label and (is_heading or text[:2] == "**" or not option_is_heading):
             option, option_is_heading = (label[1] or label[2]).lower(), is_heading or text[0] == "*"
         elif text[0] == "#" or not (option_is_heading or line[0] in " -*"):
             option, option_is_heading = "", False
         if is_heading:
-            section, heading = section + 1, text.strip("#*: ")
-            if text[0] == "#" or len(heading) < WRAPPED:
+            section, title = section + 1, text.strip("#*: ")
+            # A tag such as "High severity" follows a finding's title, and does not replace it.
+            is_tag = text[0] == "*" and titled == paragraph - 1 and len(title) < len(heading)
+            heading, titled = heading if is_tag else title, paragraph
+            if text[0] == "#" or len(title) < WRAPPED:
                 continue
         marker = re.match(_ITEM, text).end()  # type: ignore[union-attr]
         text = text[marker:].replace("**", "")

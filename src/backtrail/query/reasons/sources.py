@@ -18,6 +18,12 @@ LONGEST_OUTPUT = 600
 NO_TURN = 0
 
 
+class Reach(NamedTuple):
+    turns_back: int
+    characters: int  # that are read closely
+    prompts: int = 1  # that the request may quote
+
+
 class CommitMessage(NamedTuple):
     hash: str
     text: str

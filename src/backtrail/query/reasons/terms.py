@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from math import log, sqrt
 
 STEM = 5  # letters; a word's start stands for all its forms
+REPEATS = 0.7  # a share of terms
 
 # Identifiers are split into words. Scripts without spaces give pairs of characters.
 _WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])|\d{2,}")
@@ -26,6 +27,11 @@ def terms(text: str) -> set[str]:
 def shared_terms(one: str, other: str) -> int:
     """How many they have in common, apart from short English words."""
     return sum(len(term) > 3 - term.isdecimal() or not term.isascii() for term in terms(one) & terms(other))
+
+
+def repeats(one: set[str], other: set[str]) -> bool:
+    """Whether the passage with fewer terms has few of its own."""
+    return len(one & other) > REPEATS * min(len(one), len(other))
 
 
 def identifiers(code: str) -> set[str]:

@@ -13,12 +13,11 @@ from backtrail.query.commits.changesets import Changeset
 from backtrail.query.commits.commit_history import Summary, head_of, originating_request, summaries
 from backtrail.query.commits.contributions import Contributions
 from backtrail.query.lines.reversals import Caution
-from backtrail.query.reasons.chooser import REPEATS
 from backtrail.query.reasons.correcting_prompts import PLAIN_NO, correction_at, talk_before
 from backtrail.query.reasons.explain import BRIEF, Quotation, explain
 from backtrail.query.reasons.replies import chosen_options, is_reply
 from backtrail.query.reasons.requests import task_in
-from backtrail.query.reasons.terms import shared_terms, terms
+from backtrail.query.reasons.terms import REPEATS, shared_terms, terms
 from backtrail.query.review import points
 from backtrail.query.review.decisions import REASON, Said, best_first, candidates
 from backtrail.query.review.warnings import net_changes, removes_in, returns_in

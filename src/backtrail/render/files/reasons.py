@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from backtrail.query.reasons.explain import Explanation, Quotation
+from backtrail.query.reasons.explain import Explanation, Quotation, parts_of
 from backtrail.render.terminal import BOLD, CYAN, DIM, YELLOW, Line, Page, Span, clip, columns, wrap
 
 MARGIN = 9  # columns
@@ -17,8 +17,9 @@ SOURCES = {
 def explanation_lines(why: Explanation, page: Page) -> Iterator[Line]:
     for number, reason in enumerate(new_reasons(why)):
         yield from quotation_lines("" if number else "Why ≈", reason, page)
-    if why.request:
-        yield from row_lines("Asked", why.request.text, (_name(why.request), why.request.reference or ""), page, 5)
+    for role, said in parts_of(why.request) if why.request else ():
+        text = f"{role}: {said.text}" if role else said.text
+        yield from row_lines("" if role else "Asked", text, (_name(said), said.reference or ""), page, 5)
     for number, doubt in enumerate(why.afterwards):
         yield from quotation_lines("" if number else "Later ⚠", doubt, page, style=YELLOW)
 
@@ -29,7 +30,8 @@ def quotation_lines(label: str, quote: Quotation, page: Page, most: int = 8, sty
 
 def texts_of(why: Explanation) -> set[str]:
     """What `explanation_lines` has told, and a history under it need not repeat."""
-    return {each.text for each in (*why.reasons, why.request, *why.afterwards) if each}
+    parts = (part.passage for part in (why.request.parts if why.request else ()))
+    return {each.text for each in (*why.reasons, why.request, *parts, *why.afterwards) if each}
 
 
 def new_reasons(why: Explanation) -> list[Quotation]:

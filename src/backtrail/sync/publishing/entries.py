@@ -12,7 +12,7 @@ from backtrail.query.files.file_actions import Act
 from backtrail.query.files.hits import subject_of
 from backtrail.query.lines.recorded_hunks import Edit
 from backtrail.query.reasons.correcting_prompts import PLAIN_NO, concession_in, correction_in
-from backtrail.query.reasons.explain import THOROUGH, Quotation, explain
+from backtrail.query.reasons.explain import THOROUGH, Quotation, explain, parts_of
 from backtrail.query.reasons.replies import LOOK_BACK, requests_in
 from backtrail.query.reasons.requests import task_in
 from backtrail.query.reasons.sentences import LONGEST_QUOTE, excerpt
@@ -55,7 +55,8 @@ class Entries:
         for (head, _), acts in work.items():
             why = explain(self.turns, subject := subject_of(head, acts), without=NOT_QUOTED)
             reasons = [each for each in why.reasons if not self._is_other_work(head_of(self.turns, each))]
-            quoted = [each for each in [why.request, *reasons] if each and self._bears_on(each, head, subject.diff)]
+            asked = [part.passage for part in parts_of(why.request)] if why.request else []
+            quoted = [each for each in [*asked, *reasons] if self._bears_on(each, head, subject.diff)]
             for said in [*quoted, *why.afterwards]:
                 self._add_quotation(said)
             for each in [head, *self._handovers(head, {said.session for said in quoted})]:
