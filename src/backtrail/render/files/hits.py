@@ -64,8 +64,9 @@ def request_lines(hit: "Hit | CommitHit", page: Page, told: set[str]) -> Iterato
         yield from labelled("Q" if is_own else "⤴", request.text, page, 3 if is_own else 2)
     if hit.proposal and not is_own and _is_news(offer := prose(hit.proposal), told):
         yield from labelled("≈", f"offered: {offer}", page, 3, DIM)
-    if not is_own:
-        yield from labelled("Q", task_in(own.question) or NO_PROMPT, page, 2)
+    parts = {part.passage.text for part in request.parts} if request else set()
+    if not is_own and (prompt := task_in(own.question)) not in parts & told:
+        yield from labelled("Q", prompt or NO_PROMPT, page, 2)
 
 
 def change_lines(hit: Hit, page: Page) -> Iterator[Line]:
