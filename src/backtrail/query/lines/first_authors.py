@@ -1,12 +1,11 @@
 """From the edit that last typed a line, back to the edit or the commit in which it began."""
 
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cached_property
 from posixpath import splitext
 from typing import NamedTuple
 
 from backtrail.machine import DAY
-from backtrail.model import Tool
 from backtrail.query.commits.git_answers import blamed_before, messages
 from backtrail.query.identity.project import Project
 from backtrail.query.identity.targets import Target, target_in
@@ -41,11 +40,14 @@ class FirstAuthors:
 
     def __init__(self, turns: Turns, target: Target, project: Project, found: Trace, edits: Edits) -> None:
         self.turns, self.target, self.project, self.found, self.text = turns, target, project, found, found.text
-        self.retypings = Retypings(turns, target.name, found.text.lines)
         self.commits = messages(project, {each.commit for each in found.blamed.values()})
         self.expected: set[int] = set()
         self.edits = {target.name: edits}
-        self._lines, self._read_by = cache(self._edited_lines), cache(self._files_read)
+        self._lines_by_path: dict[str, EditedLines] = {}
+
+    @cached_property
+    def retypings(self) -> Retypings:
+        return Retypings(self.turns, self.target.name, self.text.lines)
 
     def follow(self, asked: set[int]) -> None:
         """Telling lines are followed. A bracket or an idiom goes with the nearest of them."""
@@ -214,15 +216,20 @@ class FirstAuthors:
         files = dict.fromkeys(self.project.local(each) for each in logged if each not in self.target.paths)
         return [each for each in files if each != path and splitext(each)[1] == splitext(path)[1]][:MOST_FILES]
 
-    def _files_read(self, turn: int) -> list[str]:
-        tools = (step for step in self.turns.load(turn).steps if isinstance(step, Tool))
-        return [touch.path for tool in tools for touch in tool.touches if touch.op == "read"]
+    def _read_by(self, turn: int) -> list[str]:
+        return self.project.once(_files_read, self.turns, turn)
 
     def _edits(self, path: str) -> Edits:
         return self.edits.get(path) or self.project.once(_edits_at, path)
 
-    def _edited_lines(self, path: str) -> EditedLines:
-        return EditedLines(self._edits(path).hunks, self.expected)
+    def _lines(self, path: str) -> EditedLines:
+        if path not in self._lines_by_path:
+            self._lines_by_path[path] = EditedLines(self._edits(path).hunks, self.expected)
+        return self._lines_by_path[path]
+
+
+def _files_read(_: Project, turns: Turns, turn: int) -> list[str]:
+    return [touch.path for tool in turns.load(turn).tools() for touch in tool.touches if touch.op == "read"]
 
 
 def _edits_at(project: Project, path: str) -> Edits:
