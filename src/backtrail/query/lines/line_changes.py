@@ -18,6 +18,7 @@ from backtrail.query.lines.tracing import Confidence, Trace
 from backtrail.query.reasons.explain import BRIEF, THOROUGH, Explanation, explain
 from backtrail.query.reasons.sources import CommitMessage, Subject
 from backtrail.query.turns import Turns
+from backtrail.store.sql import bound_list
 from backtrail.text.hunks import Hunk
 from backtrail.text.line_keys import WHOLE
 
@@ -57,9 +58,9 @@ def parts_of(turns: Turns, found: Trace, filters: Filters) -> tuple[list[Part], 
     claims = [claim.among(wanted) for claim in found.claims if not wanted.isdisjoint(claim.marks)]
     claims = [kept for claim in claims if any((kept := _effective(turns, found, claim)).marks)]
     condition, values = filters.sql(turns.db)
-    ids = ",".join(str(claim.edit.turn) for claim in claims)
-    sql = f"SELECT turn, head, session FROM place WHERE turn IN ({ids}) AND {condition}"
-    places = {turn: (head, session) for turn, head, session in turns.db.execute(sql, values)}
+    ids, bound = bound_list({claim.edit.turn for claim in claims})
+    sql = f"SELECT turn, head, session FROM place WHERE turn IN {ids} AND {condition}"
+    places = {turn: (head, session) for turn, head, session in turns.db.execute(sql, (*bound, *values))}
     changed: dict[int, Part] = {}
     tried: dict[int, Part] = {}
     for claim in sorted(claims, key=lambda claim: (claim.edit, claim.block)):
