@@ -134,3 +134,10 @@ def test_a_trifle_is_no_decision_of_a_folder(home, work):
 def test_the_line_shown_is_the_definition_that_was_asked_for(home, work):
     work.agent("Add an insurance premium").write("ship/cover.py", code("pad", 9) + code("insurance_premium", 9)).save()
     assert "+ def insurance_premium(order):" in [each["change"] for each in home.ask("why", "ship")["decisions"]]
+
+
+def test_items_that_lost_their_bullets_are_not_run_together(home, work):
+    items = ["Quotes fail because the carrier rejects parcels without a weight", "Labels fail because of that too"]
+    work.agent("Weigh parcels").say("\n".join(items)).write("ship/weigh.py", code("parcel_weight", 20)).save()
+    about = home.ask("why", "ship/weigh.py")["hits"][0]["about"]
+    assert about in (items[0], "; ".join(items))

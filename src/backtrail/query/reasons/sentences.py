@@ -14,6 +14,10 @@ _BREAK = (  # the last case is thinking that was logged without its line breaks
     r"|(?<=[a-z`)][.?])(?=(?:The|This|That|It|I|So|But|Or|Let|Now|For|If|We|Actually|Wait)[ ,'])"
     r"|(?<=[a-z]{3}|\w\w[`).])\d\. (?=[A-Z`])"
 )
+_OPENS_AN_ITEM = r"[A-Z](?:[a-z]+ |\d+: )"
+_UNFINISHED = (
+    r"(?:[,;(—-]|\b(?:an?|the|and|or|but|of|to|in|on|for|with|by|from|as|at|that|when|if|is|are|via|into|both))$"
+)
 _LINK = r"!?\[([^\]\n]*)\]\([^)\n]*\)"
 _NOT_PROSE = r"[|├└│┌─{}<]|\[[{\"]|[-=*_]{3,}$|::[\w-]+\{|\"[\w-]+\":|[A-Z]\w*(?:-\w+)+: \S+(?: .*>)?$"
 
@@ -78,6 +82,9 @@ def _unwrapped(markdown: str) -> Iterator[str]:
 
 def _continues(previous: str, line: str) -> bool:
     if not previous or previous[0] in "#|" or line[0] in "#|*" or re.match(_ITEM, line).end():  # type: ignore[union-attr]
+        return False
+    # A list that was copied from a web page has lost its bullets. Each item starts with a capital.
+    if re.match(_OPENS_AN_ITEM, line) and not re.search(_UNFINISHED, previous[-12:]):
         return False
     return previous[-1] not in ".:!?*" and (len(previous) >= WRAPPED or line[0].islower())
 
