@@ -119,3 +119,12 @@ def test_lines_that_are_repeated_in_a_new_function_belong_to_its_author(home, wo
     work.agent("Count parcels").edit("post.py", last, last + parcels).save()
     commit(home, "Count parcels")
     assert history(home, "post.py:9") == ["Count parcels wrote"]
+
+
+def test_imports_that_a_new_file_shares_with_an_old_one_were_not_moved(home, work):
+    imports = "from shop.carriers.tariffs import TARIFFS, DEFAULT_SERVICE\nfrom shop.money import quantize, HALF_UP\n"
+    commit(home, "Cart", {"cart.py": imports + CART}, at="2026-02-02T09:00:00")
+    work.agent("Tax").edit("cart.py", "'standard'", "'express'").write("tax.py", imports + TAX).save()
+    home.git("add", "-A")
+    commit(home, "Add the tax")
+    assert history(home, "tax.py:1") == ["Tax wrote"]

@@ -19,6 +19,7 @@ from backtrail.query.lines.spans import spans_of
 from backtrail.query.lines.traced_text import UNSEEN, Text
 from backtrail.query.lines.tracing import Confidence, Origin, Trace
 from backtrail.query.turns import Turns
+from backtrail.text.code_lines import is_import
 
 MOST_STEPS = 6
 MOST_REVISIONS = 24  # earlier ones that git is asked about for one answer
@@ -169,7 +170,9 @@ class FirstAuthors:
         first, last = next(run for run in spans_of(older) if run[0] <= 0 <= run[1])
         # If this very file had all of it, the commit is more likely this work under a wrong date.
         misdated = older == own and self.found.blamed[number].path == self.project.relative(self.target.name)
-        return self._weight(spot, range(first, last + 1), once=True) >= A_UNIT and (recorded or not misdated)
+        # Files that use the same libraries start alike, so imports show a move only along with code.
+        code = [offset for offset in range(first, last + 1) if not is_import(self.text.lines[number + offset - 1])]
+        return self._weight(spot, code, once=True) >= A_UNIT and (recorded or not misdated)
 
     def _writer_of_commit(self, number: int) -> Step | None:
         """The edit that added the line, in the file that git names, shortly before git's commit."""
@@ -204,7 +207,7 @@ class FirstAuthors:
                 found.claims.append(Claim(WROTE, edit, block, [number * (at == spot.at + offset) for at in places]))
             found.carried.add(number)
 
-    def _weight(self, spot: Spot, span: range, *, once: bool = False) -> float:
+    def _weight(self, spot: Spot, span: Iterable[int], *, once: bool = False) -> float:
         keys, text = (spot.keys[spot.at + offset] for offset in span), self.text
         return sum([text.weights.get(key, UNSEEN) for key in keys if not (once and text.counts[key] > 1)])
 
