@@ -135,3 +135,17 @@ def test_an_import_does_not_stand_for_a_change(home):
 def test_debug_says_why_a_quote_won(home):
     why(home, edit(Chat(home).ask("Fix the hangs").say(REASON)))
     assert "quoted answer 'The carrier drops" in home.run("why", "net.py:1", "--debug").stderr
+
+
+def test_the_comment_of_another_definition_is_no_reason(home):
+    code = f"import time\n\n\ndef connect():\n    # {REASON}\n    pass\n\n\n{LINE}\n"
+    Chat(home).ask("Fix the hangs").write("net.py", code).save()
+    home.write(home.project / "net.py", code)
+    assert texts(home.ask("why", "net.py:6")["reasons"]) == [REASON]
+    assert home.ask("why", "net.py:9")["reasons"] == []
+
+
+def test_an_error_that_is_pasted_in_a_new_session_joins_an_answer_that_was_kept(home):
+    assert why(home, edit(Chat(home).ask(f"Why?\n{ERROR}").say(REASON)).say("Done."))["afterwards"] == []
+    later = Chat(home, start="2026-03-05T09:00:00").ask(f"Again:\n{ERROR}").say("Looking.").save()
+    assert [each["session"] for each in home.ask("why", "net.py:1")["afterwards"]] == [later.id]

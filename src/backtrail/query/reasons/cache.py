@@ -28,7 +28,7 @@ class Chosen(NamedTuple):
     reasons: list[Passage]
     request: list[tuple[str, Passage]]  # each part with its role
     afterwards: list[Passage]
-    open_ended: bool  # any later session could add to it
+    errors: list[str]  # the signatures of those in the request, for later sessions to be searched for
 
 
 def cached(turns: Turns, subject: Subject, turns_back: int, options: str, choose: Callable[[], Chosen]) -> Chosen:
@@ -45,9 +45,8 @@ def cached(turns: Turns, subject: Subject, turns_back: int, options: str, choose
                 return found
     read = _with_sub_agents(db, [*near, *turns.leading_to(head, turns_back)])
     before, found = _state(db, read), choose()
-    if not found.open_ended:
-        entry = digest, basis, turns.outline(head).at or 0, json.dumps(found)
-        write_if_free(db, lambda writer: _keep(writer, entry, read, before))
+    entry = digest, basis, turns.outline(head).at or 0, json.dumps(found)
+    write_if_free(db, lambda writer: _keep(writer, entry, read, before))
     return found
 
 

@@ -22,7 +22,7 @@ LEAST_IN_COMMON = 0.1
 RELATED = 0.12
 
 _WHY_HEADING = re.compile(r"(?i)context|problem|why|cause|motivation|goal|issue|bug|background|rationale|decision")
-_OTHER_HEADING = re.compile(r"(?i)verif|test|files|next|status|steps|task")
+_CHECKS_HEADING = re.compile(r"(?i)verif|test plan|testing|validation$")
 _ALIKE = {"reply": "prompt", "material": "review", "report": "review", "pr": "commit"}  # too rare to weigh apart
 _AGENT = ("answer", "thinking")
 _REFERS_BACK = ("This ", "That ", "It ", "They ", "These ", "So ", "But ", "Additionally", "Also", "…")
@@ -262,6 +262,7 @@ def _wording_features(text: str, run: list[Parsed], code: Code) -> Features:
         "items": log1p(len({each.sentence.paragraph for each in run}) - 1),
         "unfinished": text[-1] == ":",
         "why heading": bool(first.heading and _WHY_HEADING.search(first.heading)),
-        "other heading": bool(first.heading and _OTHER_HEADING.search(first.heading)),
+        "checks heading": bool(first.heading and _CHECKS_HEADING.search(first.heading)),
+        "procedure": cues.procedure_share(text),
         "names the file": code.file in text,
     }

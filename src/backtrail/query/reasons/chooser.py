@@ -38,7 +38,7 @@ def choose(turns: Turns, subject: Subject, reach: Reach, without: Container[str]
         reasons=[(each.source.head, each.source.kind, each.text) for each in best],
         request=[(role, (each.head, each.kind, each.text)) for role, each in quoted_parts(asked, found, without)],
         afterwards=[(each.head, each.kind, each.text) for each in islice(later, MOST_QUOTES)],
-        open_ended=bool(errors_to_follow(task)),
+        errors=sorted(errors_to_follow(task)),
     )
 
 

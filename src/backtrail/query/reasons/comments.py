@@ -1,14 +1,17 @@
 """The comments that an edit wrote, and the messages that a command gave to a commit or a pull request."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from backtrail.text.git_commands import find_commit
 
 PROSE_FILES = (".md", ".mdx", ".txt", ".rst", ".adoc")
+HEADING = 2  # lines that may come before a file's opening comment
 
 _COMMENT = r"\s*(?://[/!]?|#+(?= |$)|/\*+|\*+/|\*(?= |$)|--(?= )|<!--|;;+|\{/\*)(.*?)(?:\*/\}?|-->)?\s*$"
+_TAG = r"\s*[@:](?:param|returns?|throws|raises|type|arg)\b"
 _TRAILING = r"\s(?://|#|--) (\w.*)"
 _HEREDOC = r"(?s)<<-? ?['\"]?(\w+)['\"]?[^\n]*\n(.*?)\n\s*\1\b"
 _MESSAGE = r"""\s(?:-[a-z]{0,3}m|--message|--body|--title|-b|-t)[ =]\$?(?:"((?:[^"\\]|\\.)*)"|'([^']*)')"""
@@ -38,13 +41,20 @@ def comments_in(diff: list[str], path: str) -> Iterator[Comment]:
         in_docstring ^= quotes == 1
         is_new = line[:1] == "+" and code not in removed
         if text is not None and is_new:
-            run.append(text.strip())
+            run.append("" if re.match(_TAG, text) else text.strip())
             continue
         if any(run):
             yield Comment("\n".join(run), place - len(run), place - 1)
         run = []
         if is_new and (trailing := re.search(_TRAILING, code)):
             yield Comment(trailing[1], place, place)
+
+
+def is_about_another_definition(comment: Comment, diff: list[str], places: Sequence[int]) -> bool:
+    """Whether a definition starts between a comment and some lines. A file's opening comment is about all of it."""
+    first, last = sorted((comment.last, min(places, key=lambda place: abs(place - comment.last))))
+    lines = (line[1:] for line in diff[first : last + 1] if line[:1] != "-")
+    return comment.first > HEADING and any(line[:1].strip() and not above.strip() for above, line in pairwise(lines))
 
 
 def message_in(command: str) -> tuple[str, str] | None:

@@ -4,7 +4,7 @@ import re
 
 from backtrail.query.reasons.sentences import Sentence, joined, sentences
 
-CAUSE, PURPOSE, FAULT, CONTRAST, STEP, CHECK, REPORT, RETELLING, MUSING = (1 << bit for bit in range(9))
+CAUSE, PURPOSE, FAULT, CONTRAST, STEP, CHECK, REPORT, RETELLING, MUSING, LOOKING = (1 << bit for bit in range(10))
 REASONING = CAUSE | PURPOSE | FAULT | CONTRAST
 
 _PHRASES = {
@@ -16,14 +16,19 @@ _PHRASES = {
         |failing|missing|stale|wrong|incorrect|incorrectly|silently|broken|breaks|bug|race|lost|lose|duplicate
         |duplicated|duplication|redundant|inconsistent|unnecessary""",
     CONTRAST: "instead|rather|but|however|only|even|without|already|still|currently|previously|was|were|before",
-    STEP: """let me|i can|i'll|i will|i'm going|i'm checking|i'm running|i'm reading|i'm looking|i am going|now i|next i
-        |i need to|i should|i have all|i have the|now let's""",
+    STEP: """let me|i can|i'll|i will|i'm going|i am going|now i|next i|i need to|i should|i have all|i have the
+        |now let's""",
+    LOOKING: """i'm checking|i'm running|i'm rerunning|i'm reading|i'm looking|i'm inspecting|i'm verifying
+        |i'm searching|i'm reviewing|i'll check|i'll run|i'll rerun|i'll read|i'll look|i'll inspect|i'll verify""",
     CHECK: """tests pass|test passes|tests passed|lint passes|all clean|all green|is complete|now complete|as expected
         |diagnostics|all tests|pushed|committed and|succeeded|successfully|looks good""",
     MUSING: """what if|alternatively|another option|one option|or maybe|or even|or we|or i|i wonder|not sure
         |let me check|let me look|let me see|let me read|let me think|let me verify""",
     RETELLING: "the user wants|the user is|user asked|user said|they want|they're asking",
 }
+_PROCEDURE = (
+    r"(?i)\b(?:commit|push|rebas|merg|stash|conflict|lint|sub-?agent|(?:prs?|branch|plan|draft|continue|proceed)\b)"
+)
 _CUES = {phrase.strip(): cue for cue, phrases in _PHRASES.items() for phrase in phrases.split("|")}
 _PAIR_STARTS = {phrase.split()[0] for phrase in _CUES if " " in phrase}
 _WORD = re.compile(r"[a-z']+")
@@ -42,6 +47,7 @@ def cues_in(sentence: str) -> int:
     for at, word in enumerate(words):
         if word in _PAIR_STARTS:
             found |= _CUES.get(" ".join(words[at : at + 2]), 0) | _CUES.get(" ".join(words[at : at + 3]), 0)
+    found |= STEP * bool(found & LOOKING)
     first = words[0] if words else ""
     if (first in _OPENS_A_STEP and (sentence[-1] == ":" or len(words) < 10)) or (first in _FILLERS and len(words) < 4):
         found |= STEP
@@ -57,7 +63,12 @@ def gives_a_cause(said: str) -> bool:
 
 def is_progress_talk(cues: int) -> bool:
     """Whether a sentence only announces a step or reports a check."""
-    return bool(cues & (STEP | CHECK)) and not cues & (CAUSE | PURPOSE)
+    return bool(cues & (STEP | CHECK)) and not cues & (CAUSE if cues & LOOKING else CAUSE | PURPOSE)
+
+
+def procedure_share(text: str) -> float:
+    """How much of a text is about the way of working, such as commits and branches, rather than the work."""
+    return len(re.findall(_PROCEDURE, text)) / (text.count(" ") + 4)
 
 
 def prose_length(sentence: str) -> int:

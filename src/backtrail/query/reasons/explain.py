@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Iterable
 from functools import partial
-from itertools import starmap
+from itertools import islice, starmap
 from typing import NamedTuple
 
 from backtrail.query.reasons.cache import Chosen, cached
 from backtrail.query.reasons.sentences import excerpt
-from backtrail.query.reasons.sources import NO_TURN, CommitMessage, Reach, Subject, own_sources, sources_of
+from backtrail.query.reasons.sources import MOST_QUOTES, NO_TURN, CommitMessage, Reach, Subject, own_sources, sources_of
 from backtrail.query.turns import Turns
 
 SHORTEST_TITLE = 3  # words; a commit's subject that is its only reason
@@ -60,11 +60,16 @@ def explain(turns: Turns, subject: Subject, reach: Reach = THOROUGH, *, without:
         return choose(turns, subject, reach, without)
 
     found = cached(turns, subject, reach.turns_back, f"{reach} {sorted(without)}", work_out)
-    quoted = partial(_quoted, turns, subject)
+    quoted, doubts = partial(_quoted, turns, subject), found.afterwards
+    if found.errors:
+        from backtrail.query.reasons.returning_errors import pasted_elsewhere
+
+        again = ((each.head, each.kind, each.text) for each in pasted_elsewhere(turns, subject, set(found.errors)))
+        doubts = [*doubts, *islice(again, MOST_QUOTES - len(doubts))]
     return Explanation(
         list(starmap(quoted, found.reasons)),
         _joined([Part(role, quoted(*passage)) for role, passage in found.request]),
-        list(starmap(quoted, found.afterwards)),
+        list(starmap(quoted, doubts)),
     )
 
 

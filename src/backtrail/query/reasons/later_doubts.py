@@ -13,7 +13,7 @@ from backtrail.query.reasons.terms import Vector, overlap, terms
 from backtrail.query.turns import Turns
 from backtrail.store import bodies
 from backtrail.text.error_lines import may_tell_of_error
-from backtrail.text.error_signatures import is_vague, key
+from backtrail.text.error_signatures import is_vague
 from backtrail.text.git_commands import find_commit
 from backtrail.text.reported_errors import reported_errors
 
@@ -55,37 +55,11 @@ def afterwards(turns: Turns, subject: Subject, found: Candidates, asked: str, re
             elif (quote := _retraction(step)) and (follows or _is_about(quote, found, topic)):
                 yield Source(step.kind, quote, head)
         follows = follows and not _commits(turns.load(head))
-    yield from _pasted_elsewhere(turns, subject, asked)
 
 
 def errors_to_follow(asked: str) -> set[str]:
     """Those of a request's errors that are particular enough to be looked for in other sessions."""
     return {mark for mark in reported_errors(asked) if may_tell_of_error(mark) and not is_vague(mark)}
-
-
-def _pasted_elsewhere(turns: Turns, subject: Subject, asked: str) -> Iterator[Source]:
-    """The first prompt in each later session of the project that holds one of the request's errors."""
-    if not (marks := errors_to_follow(asked)):
-        return
-    from backtrail.git.repository import main_checkout
-    from backtrail.query.identity.project import ProjectScope
-
-    sql = f"""SELECT later.head, later.session, theirs.cwd, ours.cwd
-              FROM place own JOIN session ours ON ours.id = own.session CROSS JOIN fault
-              CROSS JOIN place later ON later.head = fault.turn AND later.turn = later.head
-              JOIN session theirs ON theirs.id = later.session
-              WHERE own.turn = ?1 AND key IN ({", ".join(str(key(mark)) for mark in marks)}) AND reported
-                AND later.session != own.session AND later.at > coalesce(?2, own.at)
-              GROUP BY later.head ORDER BY later.at"""
-    shown: set[int] = set()
-    for head, session, theirs, ours in turns.db.execute(
-        sql, (subject.head, subject.tool and subject.tool.at)
-    ).fetchall():
-        if session in shown or not (ours and theirs) or marks.isdisjoint(reported_errors(turns.question(head))):
-            continue
-        if ProjectScope(turns.db, None, main_checkout(ours)).contains(theirs):
-            shown.add(session)
-            yield Source("prompt", task_in(turns.question(head)), head)
 
 
 def _retraction(speech: Speech) -> str:

@@ -7,6 +7,7 @@ from math import log, log1p
 from typing import NamedTuple
 
 from backtrail.query.reasons.candidates import DAMPING, Candidates, Features
+from backtrail.query.reasons.cues import procedure_share
 from backtrail.query.reasons.exchanges import Exchange
 from backtrail.query.reasons.referents import TICKET, plan_of, referent_of, ticket_of
 from backtrail.query.reasons.replies import is_reply, is_request, states_a_task
@@ -22,9 +23,6 @@ READ = 1500  # characters of a prompt, and of each of the agent's messages
 MINUTE = 60_000
 
 _WORK = ("near", "change", "lead", "commit", "closing", "comment")
-_PROCEDURE = (
-    r"(?i)\b(?:commit|push|rebas|merg|stash|conflict|lint|sub-?agent|(?:prs?|branch|plan|draft|continue|proceed)\b)"
-)
 _TEST = r"(?i)test|spec\b"
 
 
@@ -121,7 +119,7 @@ def _wording_features(prompt: str, referent: Source | None, path: str) -> Featur
     start = prompt[:LONGEST_QUOTE]
     return {
         "length": log(min(len(f"{prompt[:READ]}{referent.text if referent else ''}".encode()), 400)),
-        "procedure": len(re.findall(_PROCEDURE, start)) / (len(start.split()) + 3),
+        "procedure": procedure_share(start),
         "command": start[0] in "/$",
         "reply": is_reply(prompt),
         "asks for tests": bool(re.search(_TEST, start) and not re.search(_TEST, "/".join(path.split("/")[-3:]))),

@@ -59,7 +59,7 @@ def _typed_and_pasted(prompt: str) -> tuple[str, str]:
         if line and (fenced or machine or stack):
             pasted.append(line)
             line = ""
-        typed.append(f"\n{line}" if line[:1].isupper() else line)  # a wrapped line seldom goes on with a capital
+        typed.append(line)
     return "\n".join(typed), "\n".join(pasted)
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from backtrail.model import Speech, Step, Tool, Turn
 from backtrail.paths import name_of
-from backtrail.query.reasons.comments import comments_in, message_in
+from backtrail.query.reasons.comments import comments_in, is_about_another_definition, message_in
 from backtrail.query.reasons.replies import chosen_options, states_a_task
 from backtrail.query.turns import Turns
 from backtrail.text.git_commands import find_commit
@@ -66,7 +66,8 @@ def own_sources(subject: Subject) -> Iterator[Source]:
     """The change's comments and its commit's message, which need no log."""
     for comment in comments_in(subject.diff, subject.path):
         gaps = (max(place - comment.last, 0) or min(place - comment.first, 0) for place in subject.focus)
-        yield Source("comment", comment.text, subject.head, lines_away=min(gaps, key=abs, default=0))
+        if not subject.focus or not is_about_another_definition(comment, subject.diff, subject.focus):
+            yield Source("comment", comment.text, subject.head, lines_away=min(gaps, key=abs, default=0))
     if subject.commit:
         yield Source("commit", subject.commit.text, None, after=True)
 
