@@ -189,7 +189,7 @@ def _topic_of(source: Source) -> str:
         return source.kind
     if source.after:
         return "closing" if source.closing else ""
-    return "lead" if source.messages_away < 2 else ""
+    return "lead" if source.messages_away < 2 and not (source.tasks_between and source.changes_between) else ""
 
 
 def _topics(code: Code, sources: list[Source], whole: list[set[str]], rarity: Rarity) -> dict[str, Vector]:
@@ -217,7 +217,7 @@ def _windows(own: list[Parsed], kind: str) -> Iterator[range]:
             if idle[end] or each.sentence.option != first.sentence.option != "":
                 break
             end, prose = end + 1, prose + each.prose
-        while end > start and own[end - 1].sentence.text.endswith(":") and own[end - 1].prose < 60:
+        while end > start and own[end - 1].sentence.text.endswith((":", "：")) and own[end - 1].prose < 60:
             end, prose = end - 1, prose - own[end - 1].prose
         if end > start and prose >= SHORTEST:
             yield range(start, end)
@@ -260,7 +260,7 @@ def _wording_features(text: str, run: list[Parsed], code: Code) -> Features:
         "code share": max(1 - prose / len(text), 0),
         "item": first.item,
         "items": log1p(len({each.sentence.paragraph for each in run}) - 1),
-        "unfinished": text[-1] == ":",
+        "unfinished": text[-1] in ":：",
         "why heading": bool(first.heading and _WHY_HEADING.search(first.heading)),
         "checks heading": bool(first.heading and _CHECKS_HEADING.search(first.heading)),
         "procedure": cues.procedure_share(text),

@@ -34,6 +34,10 @@ _PAIR_STARTS = {phrase.split()[0] for phrase in _CUES if " " in phrase}
 _WORD = re.compile(r"[a-z']+")
 _CODE = re.compile(r"`[^`]*`")
 _OPENS_A_STEP = frozenset({"now", "next", "first", "then", "finally", "let's", "here's", "here", "also"})
+_UNDER_WAY = frozenset(
+    """adding applying checking creating editing fixing implementing inspecting looking opening reading rerunning
+    running searching starting updating verifying writing""".split()  # noqa: SIM905
+)
 _IRREGULAR = frozenset({"made", "wrote", "put", "set", "ran", "done", "found"})
 _FILLERS = frozenset({"good", "great", "perfect", "excellent", "done", "ok", "okay", "alright", "right"})
 
@@ -50,6 +54,8 @@ def cues_in(sentence: str) -> int:
     found |= STEP * bool(found & LOOKING)
     first = words[0] if words else ""
     if (first in _OPENS_A_STEP and (sentence[-1] == ":" or len(words) < 10)) or (first in _FILLERS and len(words) < 4):
+        found |= STEP
+    if first in _UNDER_WAY and len(words) < 12 and not found & FAULT:
         found |= STEP
     verb = words[1] if first in ("i", "i've", "we") and len(words) > 1 else first
     if (verb.endswith("ed") and verb != "need") or verb in _IRREGULAR:
