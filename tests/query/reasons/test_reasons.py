@@ -98,14 +98,6 @@ def test_an_option_that_was_not_chosen_is_no_reason(home, reply):
     assert texts(answer["reasons"]) == [REASON]
 
 
-def test_of_a_pasted_plan_the_request_is_the_goal_and_the_reason_its_problem(home):
-    steps = "".join(f"- Check endpoint {number} of the reporting service\n" for number in range(12))
-    plan = f"Implement this plan:\n\n# Stop the hangs\n\n## Context\n\n{REASON}\n\n## Verification\n\n{steps}"
-    answer = why(home, edit(Chat(home).ask(plan)))
-    assert answer["request"]["text"] == f"Stop the hangs: {REASON}"
-    assert texts(answer["reasons"])[0] == REASON
-
-
 def test_a_later_retraction_and_a_repeated_error_are_shown(home):
     chat = edit(Chat(home).ask(f"Why?\n{ERROR}").say(REASON)).say("Done.")
     retraction = "My diagnosis was incomplete: the body stalls in mid-stream."

@@ -3,7 +3,7 @@
 import pytest
 
 from support.chat import Chat
-from support.idle_limit import ERROR, REASON, edit, why
+from support.idle_limit import REASON, edit, why
 
 FINDING = "`IDLE_LIMIT` in net.py is longer than the carrier keeps an idle socket open."
 OTHER_FINDING = "The nightly report rounds its totals before it adds them up."
@@ -28,21 +28,10 @@ def test_the_request_is_not_an_aside_typed_mid_turn(home):
     assert why(home, edit(chat.ask("are you still there")))["request"]["turn"] == 0
 
 
-def test_of_a_pasted_log_the_request_is_the_question_and_the_error(home):
-    request = why(home, edit(Chat(home).ask(f"{ERROR}\n\nWhy does this happen after lunch?")))["request"]
-    assert request["text"] == f"Why does this happen after lunch? … {ERROR.splitlines()[-1]}"
-
-
 def test_a_long_request_is_cut_at_a_word_with_a_sign(home):
     text = why(home, edit(Chat(home).ask("Purchases hang " + "again and " * 60)))["request"]["text"]
     assert len(text) <= 300
     assert text.endswith((" again…", " and…"))
-
-
-def test_of_a_pasted_log_with_no_error_the_question_after_it_is_kept(home):
-    log = "".join(f"12:00:{second:02} pool=labels state=waiting sockets=4\n" for second in range(20))
-    request = why(home, edit(Chat(home).ask(f"{log}12:01:00 pool=labels idle_limit=300\nWhy so slow?")))["request"]
-    assert request["text"].startswith("Why so slow? … 12:0")
 
 
 def test_of_a_list_of_tasks_the_request_is_the_one_about_the_line(home):

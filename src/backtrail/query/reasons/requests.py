@@ -4,17 +4,19 @@ import re
 from collections import Counter
 from itertools import groupby
 
-from backtrail.query.reasons.sentences import LONGEST_QUOTE, Sentence, excerpt, joined, sentences
+from backtrail.query.reasons.pasted_text import error_lines, is_question, says_what_failed, split_prompt
+from backtrail.query.reasons.sentences import LONGEST_QUOTE, Sentence, excerpt, joined, one_line, sentences
 from backtrail.query.reasons.terms import Vector, overlap, terms
-from backtrail.text.error_signatures import errors_in, shows_failure
+from backtrail.text.error_lines import ERROR_LINE
 
 LONGEST_PROMPT = 20_000
+LONGEST_INTRODUCTION = 4000  # before a plan's title, with any front matter
+SHORT_LINE = 80
 CLEARLY = 1.3  # times the overlap with the change
 KEY_TERMS = 6  # so much overlap with the change counts as much as asking
 
 _GOAL = r"(?i)goal|summary|context|problem|overview|objective"
 ASKS = r"(?i)\?$|\b(?:please|let'?s|(?:can|could|should) (?:you|we)|we (?:should|need)|I(?:'d like| want)|consider)\b"
-_MACHINE_LINE = r"[\[{}<$❯|^]|\d{2}|\S*[/\\_=]|at |[^\s:]*(?:rror|RROR|xception|atal|anic)\S*:|.*(?:\t|   |\w=\S|\":)"
 
 
 def task_in(prompt: str, about: Vector | None = None, room: int = LONGEST_QUOTE) -> str:
@@ -23,44 +25,62 @@ def task_in(prompt: str, about: Vector | None = None, room: int = LONGEST_QUOTE)
     Of a list of tasks it is the one that the change is `about`. Of other long prompts it is the start, and the sentence
     that asks most plainly for the change.
     """
-    if len(whole := " ".join(prompt[: 4 * LONGEST_QUOTE].split())) <= room:
+    if len(whole := one_line(prompt[: 4 * LONGEST_QUOTE])) <= room and len(prompt.rstrip()) <= 4 * LONGEST_QUOTE:
         return whole
     if len(prompt) > LONGEST_PROMPT:
         prompt = f"{prompt[: LONGEST_PROMPT // 2]}\n{prompt[-LONGEST_PROMPT // 2 :]}"
     if title := title_of(prompt):
-        said = sentences(prompt[title.end() :])
-        goal = [each for each in said if re.match(_GOAL, each.heading) or re.match(_GOAL, each.text)] or said
-        return excerpt(f"{title[1].strip()}: {joined(goal[:4])}" if goal else title[1], room)
-    typed, pasted = _typed_and_pasted(prompt)
+        return _plan_in(prompt, title, room)
+    typed, pasted = split_prompt(prompt)
     said, about = sentences(typed), about or {}
-    errors, has_few_words = errors_in(pasted, failed=False), not said or len(joined(said)) < LONGEST_QUOTE // 3
-    if errors or (said and has_few_words and len(pasted) > LONGEST_QUOTE):
-        line = max(errors.values() or pasted.split("\n"), key=lambda line: overlap(about, terms(line)))
-        detail = excerpt(" ".join(line.split()), room // 2)
+    errors = error_lines(pasted)
+    if not (said or errors):
+        return excerpt(one_line(pasted[: 4 * LONGEST_QUOTE]) or whole, room)
+    if errors or (len(pasted) > LONGEST_QUOTE and len(joined(said)) < LONGEST_QUOTE // 3):
+        lines = [*filter(says_what_failed, errors)] or errors or pasted.split("\n")
+        line = one_line(max(lines, key=lambda line: overlap(about, terms(line))))
+        detail = _round_the_error(line, max(room // 2, room - len(joined(said)) - 3) if said else room)
         return _spliced(_with_key_sentence(said, room - len(detail) - 3, {}), detail) if said else detail
-    return excerpt(whole, room) if has_few_words and (pasted or not said) else _with_key_item(said, room, about)
+    if pasted and len(joined(said)) < LONGEST_QUOTE // 3:
+        return excerpt(whole, room)
+    return _with_key_item(said, room, about)
 
 
 def title_of(prompt: str) -> re.Match[str] | None:
-    """The heading of a pasted document, after at most a line of the person's."""
-    return re.match(r"(?:[^\n#]{0,80}\n)?\s*#{1,2} (.+)\n", prompt)
+    """The first heading of a pasted document. A comment in a script is none, nor is a heading in a long request."""
+    title = re.compile(r"(?m)^ *#{1,2} +(\S.*)\n").search(prompt, 0, LONGEST_INTRODUCTION) if "# " in prompt else None
+    if not title or "```" in (before := prompt[: title.start()].strip()):
+        return None
+    has_sections = "\n## " in prompt[title.end() - 1 :]
+    stands_alone = not title[1][0].islower() and (not before or "##" in title[0] or prompt[title.end() :][:1] in "\r\n")
+    return title if has_sections or (stands_alone and len(before) <= SHORT_LINE and "\n" not in before) else None
 
 
-def _typed_and_pasted(prompt: str) -> tuple[str, str]:
-    typed: list[str] = []
-    pasted: list[str] = []
-    fenced = False
-    for indented in prompt.split("\n"):
-        if (line := indented.strip()).startswith("```"):
-            fenced ^= line.count("```") == 1
-            line = ""
-        machine = re.match(_MACHINE_LINE, line) and (line.count(" ") < 15 or "  " in line or shows_failure(line))
-        stack = re.match(r"Traceback|\s+(?![-*•] |\d+[.)] )\S+(?: \S+){0,8}$", indented)
-        if line and (fenced or machine or stack):
-            pasted.append(line)
-            line = ""
-        typed.append(line)
-    return "\n".join(typed), "\n".join(pasted)
+def _plan_in(prompt: str, title: re.Match[str], room: int) -> str:
+    """The title and the goal, after the person's own words if they do more than announce the plan."""
+    goal = _goal(sentences(prompt[title.start() :]))
+    plan = f"{title[1].strip()}: {joined(goal)}" if goal else title[1].strip()
+    said = sentences(split_prompt(prompt[: title.start()]).typed)
+    if not said or (len(joined(said)) <= SHORT_LINE and not is_question(said[-1].text)):
+        return excerpt(plan, room)
+    start = _with_key_sentence(said, room // 3, {})
+    return _spliced(start, excerpt(plan, room - len(start) - 3))
+
+
+def _goal(plan: list[Sentence]) -> list[Sentence]:
+    """What is headed as the goal. Failing that, the first of the opening sections that is prose and not a list."""
+    if named := [each for each in plan if re.match(_GOAL, each.heading) or re.match(_GOAL, each.text)]:
+        return named[:4]
+    sections = [list(own) for _, own in groupby(plan, lambda each: each.section)]
+    prose = (own for own in sections[:3] if not own[0].item and own[0].text.endswith((".", "。")))
+    return next(prose, plan)[:4]
+
+
+def _round_the_error(line: str, room: int) -> str:
+    """A long line of a log may name its error only near its end."""
+    error = re.search(ERROR_LINE, line) if len(line) > room else None
+    start = line.rfind(" ", 0, error.start()) + 1 if error and error.start() > room // 2 else 0
+    return excerpt(f"…{line[start:]}" if start else line, room)
 
 
 def _with_key_item(said: list[Sentence], room: int, about: Vector) -> str:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 LONGEST_QUOTE = 300
 WRAPPED = 50  # a line this long that ends in no punctuation was probably wrapped by its writer
+GAP = "\n\n---\n\n"  # stands for text that was left out, so that no quote spans it
 
 _ITEM = r"(?:> ?)*(?:[-*+•] +(?:\[.\] )?|(\d\d?|[A-Da-d])[.)] +)?"
 _LABEL = r"(?i)[#*_ (-]*(?:(?:option|approach) (\w)\b|#?(\d\d?|[a-d])\**[.):])"
@@ -18,7 +19,13 @@ _OPENS_AN_ITEM = r"[A-Z](?:[a-z]+ |\d+: )"
 _UNFINISHED = (
     r"(?:[,;(—-]|\b(?:an?|the|and|or|but|of|to|in|on|for|with|by|from|as|at|that|when|if|is|are|via|into|both))$"
 )
-_LINK = r"!?\[([^\]\n]*)\]\([^)\n]*\)"
+_LINK = r"!?\[([^\[\]\n]*)\]\((?:[^()\n]|\([^()\n]*\))*\)"
+# A fence may stand inside a line, as in thinking that was logged without line breaks. One that is only mentioned
+# follows a word or stands in quotes, and one in JSON precedes an escaped line break.
+_CODE_BLOCK = (
+    r"(?s)(```+)(?![\"'`),]| `|\w*\\[nr])(?:(?<!\w ```)|(?=\w*\n|[^`\n]+```))(?:\w*\n)?(.*?)(?:\1(?![\"'])|\Z)"
+)
+_BORDER = r"[┃║▌▎▏│]"
 _NOT_PROSE = r"[|├└│┌─{}<]|\[[{\"]|[-=*_]{3,}$|::[\w-]+\{|\"[\w-]+\":|[A-Z]\w*(?:-\w+)+: \S+(?: .*>)?$"
 
 
@@ -35,7 +42,8 @@ def sentences(markdown: str) -> list[Sentence]:
     """The prose alone: no code blocks, tables, data or commit trailers."""
     found: list[Sentence] = []
     section, heading, titled, option, option_is_heading = 0, "", -1, "", False
-    for paragraph, line in enumerate(_unwrapped(markdown)):
+    prose = GAP.join(text for text, is_code in split_at_code(markdown) if not is_code)
+    for paragraph, line in enumerate(_unwrapped(without_borders(prose))):
         text = line.strip()
         if not text or re.match(_NOT_PROSE, text):
             section += 1
@@ -61,21 +69,36 @@ def sentences(markdown: str) -> list[Sentence]:
     return found
 
 
+def split_at_code(markdown: str) -> list[tuple[str, bool]]:
+    """The text in pieces, each with whether it stood between code fences."""
+    pieces = re.split(_CODE_BLOCK, markdown) if "```" in markdown else [markdown]
+    del pieces[1::3]  # the fences
+    return [(piece, at % 2 == 1) for at, piece in enumerate(pieces)]
+
+
+def without_borders(text: str) -> str:
+    """Text copied from a terminal, less the edges of its pane. A line that opens with "│" is a table or a drawing."""
+    if text.isascii() or not re.search(_BORDER, text):
+        return text
+    return "\n".join(
+        one_line(line) if re.search(_BORDER, line) and line.lstrip()[0] != "│" else line for line in text.split("\n")
+    )
+
+
+def one_line(text: str) -> str:
+    return " ".join((text if text.isascii() else re.sub(r"[─-▟]", " ", text)).split())
+
+
 def _unwrapped(markdown: str) -> Iterator[str]:
-    """Each paragraph or list item as one line, and an empty line for each code block."""
-    pending, fenced = "", False
+    """Each paragraph or list item as one line."""
+    pending = ""
     for line in markdown.split("\n"):
-        text = line.strip()
-        fence = text.startswith("```")
-        if text and not (fenced or fence) and _continues(pending, text):
+        if (text := line.strip()) and _continues(pending, text):
             pending = f"{pending} {text}"
             continue
         if pending:
             yield pending
-        fenced ^= fence and text.count("```") == 1
-        pending = "" if fenced or fence or not text else line.rstrip()
-        if fence:
-            yield ""
+        pending = line.rstrip()
     if pending:
         yield pending
 
@@ -104,7 +127,7 @@ def _pieces(sentence: str) -> Iterator[str]:
 def joined(run: list[Sentence]) -> str:
     """Sentences on one line, with a semicolon where only a line break parted them."""
     texts = [each.text if each.text[-1] in ".:!?;,…。！？" else f"{each.text};" for each in run[:-1]]
-    return " ".join([*texts, run[-1].text])
+    return " ".join([*texts, run[-1].text]).replace("… …", " ")  # the pieces of a long sentence
 
 
 def excerpt(text: str, most: int = LONGEST_QUOTE) -> str:
