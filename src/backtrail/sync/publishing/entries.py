@@ -1,9 +1,10 @@
 """From the selected hunks to all that leaves: those hunks, and the passages that `why` quotes for them."""
 
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import cast
 
+from backtrail.formats.plans_and_reports import handed_plan
 from backtrail.formats.publishing_format import LEFT_OUT, Change, ChangeOp, Entry, Quote, QuoteKind
 from backtrail.ingest.logs.exclusions import read_exclusions, touches_any
 from backtrail.model import Speech, Step, Tool
@@ -16,15 +17,16 @@ from backtrail.query.reasons.explain import THOROUGH, Quotation, explain, parts_
 from backtrail.query.reasons.replies import LOOK_BACK, requests_in
 from backtrail.query.reasons.requests import task_in
 from backtrail.query.reasons.sentences import LONGEST_QUOTE, excerpt
-from backtrail.query.reasons.terms import shared_terms, terms
+from backtrail.query.reasons.terms import terms
 from backtrail.query.turns import timed_steps
 from backtrail.sync.publishing.private_paths import PrivatePaths
+from backtrail.sync.publishing.relevance import Relevance
 from backtrail.sync.publishing.selection import Selection
 from backtrail.text.hunks import parse_head
 
 # Comments and commit messages are in git already. A fetched review is a command's output.
 NOT_QUOTED = frozenset({"thinking", "output", "material", "summary", "task", "review", "comment", "commit", "pr"})
-RELATED = 2  # terms in common
+THE_PERSONS = ("prompt", "reply")
 
 
 class Entries:
@@ -36,32 +38,45 @@ class Entries:
         self.exclusions, self.whole = read_exclusions(selection.machine), lru_cache(64)(self.turns.whole)
         self.entries: dict[int, list[Entry]] = {}
         self.authors = {*selection.heads.values(), *(head for head, _ in selection.moves)}
+        self.relevance = cache(self._relevance)
+        self.work: dict[int, dict[str, list[Act]]] = {}  # by turn and file
 
     def gather(self) -> dict[int, list[Entry]]:
-        work: dict[tuple[int, str], list[Act]] = {}
         for head, act in [*self._hunks(), *self.selection.moves]:
             if self.paths.relative(act.touch.path):
-                work.setdefault((head, act.touch.path), []).append(act)
+                self.work.setdefault(head, {}).setdefault(act.touch.path, []).append(act)
         for head, act in self.selection.moves:
             self._add_change(head, act, 0, "")
         for head, act in self.selection.refusals:
             self._add_quote(
                 head, act.position + 1, "objection", act.tool.objection, self.paths.relative(act.touch.path)
             )
-        for head, cut, reasons in self.selection.causes:
+        for head, _, reasons in self.selection.causes:
             for said in reasons:
-                if correction_in(said.text) in PLAIN_NO or self._bears_on(said, head, cut.diff):
+                if self._bears_on(said, head, vouched=correction_in(said.text) in PLAIN_NO):
                     self._add_quotation(said)
-        for (head, _), acts in work.items():
-            why = explain(self.turns, subject := subject_of(head, acts), without=NOT_QUOTED)
-            reasons = [each for each in why.reasons if not self._is_other_work(head_of(self.turns, each))]
-            asked = [part.passage for part in parts_of(why.request)] if why.request else []
-            quoted = [each for each in [*asked, *reasons] if self._bears_on(each, head, subject.diff)]
-            for said in [*quoted, *why.afterwards]:
-                self._add_quotation(said)
-            for each in [head, *self._handovers(head, {said.session for said in quoted})]:
-                self._add_prompt(each, task_in(self.turns.question(each)))
+        for head, files in self.work.items():
+            for acts in files.values():
+                self._add_explanation(head, acts)
         return self.entries
+
+    def _add_explanation(self, head: int, acts: list[Act]) -> None:
+        why = explain(self.turns, subject_of(head, acts), without=NOT_QUOTED)
+        reasons = [each for each in why.reasons if not self._is_other_work(head_of(self.turns, each))]
+        asked = [part.passage for part in parts_of(why.request)] if why.request else []
+        quoted = [each for each in [*asked, *reasons] if self._bears_on(each, head)]
+        for said in [*quoted, *why.afterwards]:
+            self._add_quotation(said)
+        for each in [*self._own_prompt(head), *self._handovers(head, {said.session for said in quoted})]:
+            prompt = self.turns.question(each)
+            self._add_prompt(each, task_in(handed_plan(prompt) or prompt))
+
+    def _own_prompt(self, head: int) -> list[int]:
+        """Or, in place of an aside, the task that it interrupted."""
+        relevance = self.relevance(head)
+        if not relevance.is_aside(head):
+            return [head]
+        return list(requests_in(self.turns, (each for each in relevance.lead_up if not relevance.is_aside(each))))
 
     def _hunks(self) -> Iterator[tuple[int, Act]]:
         """Adds each hunk, and gives its act without the hunks that stay here."""
@@ -105,14 +120,17 @@ class Entries:
 
     def _add_prompt(self, head: int, text: str) -> None:
         """With the agent's "you're right", by which a question is known to have been a correction."""
+        turn = self.whole(head)
+        if (plan := handed_plan(turn.question)) and not terms(text) <= terms(plan):
+            text = task_in(plan)  # the rest was written by the agent's program
         self._add_quote(head, 0, "prompt", text)
-        if conceded := concession_in((turn := self.whole(head)).said("answer")):
+        if conceded := concession_in(turn.said("answer")):
             place = next(at for at, step in enumerate(turn.steps, 1) if conceded in _text(step, "answer"))
             self._add_quote(head, place, "answer", conceded)
 
     def _add_quote(self, head: int, step: int, kind: QuoteKind, text: str, path: str = "") -> None:
         turn = self.whole(head)
-        if touches_any(self.exclusions, turn):
+        if touches_any(self.exclusions, turn) or (kind in ("prompt", "plan") and self._may_hand_on_excluded(head)):
             return
         asked = cast(Speech, turn.steps[step - 1]).question if kind == "reply" else ""
         text, asked = (excerpt(self.paths.removed_from(each), 2 * LONGEST_QUOTE) for each in (text, asked))
@@ -129,16 +147,33 @@ class Entries:
         opening = self.turns.earlier(head, THOROUGH.turns_back)[-2:]
         return [each for each in opening if self.turns.load(each).plan_from in quoted]
 
-    def _bears_on(self, said: Quotation, head: int, diff: list[str]) -> bool:
-        """`why` offers its best guess from any earlier turn. To publish that, there must be a sign that it belongs."""
-        if (source := head_of(self.turns, said)) in self.authors:
-            return True
-        talk = [head, *self.turns.leading_to(head, LOOK_BACK)]
-        asking = next(requests_in(self.turns, talk), head)
-        if source in talk[: talk.index(asking) + 1]:  # what a bare "yes" stands for
-            return True
-        about = [*diff, task_in(self.turns.question(asking)), self.turns.load(head).conclusion]
-        return shared_terms(said.text, "\n".join(about)) >= RELATED
+    def _may_hand_on_excluded(self, head: int) -> bool:
+        """An excluded turn is seldom in the archive, so a plan leaves only if a turn that is not excluded made it."""
+        if not (self.exclusions and (plan := handed_plan(self.turns.question(head)).split())):
+            return False
+        earlier = map(self.whole, self.turns.leading_to(head, LOOK_BACK))
+        makers = [
+            turn for turn in earlier if not handed_plan(turn.question) and plan in map(str.split, turn.said("plan"))
+        ]
+        return not makers or any(touches_any(self.exclusions, turn) for turn in makers)
+
+    def _relevance(self, head: int) -> Relevance:
+        files, selection = self.work.get(head, {}), self.selection
+        changes = {
+            each for edit, led_to in selection.edits.items() if selection.heads[edit.turn] == head for each in led_to
+        }
+        lines = [act.touch.diff.replace(LEFT_OUT, "") for acts in files.values() for act in acts]
+        public = [*lines, *map(self.paths.relative, files), *{each.commit.subject for each in changes}]
+        return Relevance(self.turns, self.whole, head, set(files), "\n".join(public))
+
+    def _bears_on(self, said: Quotation, head: int, *, vouched: bool = False) -> bool:
+        """The words of a turn that worked on these commits need no other sign, unless they are an aside."""
+        source, is_persons = head_of(self.turns, said), said.kind in THE_PERSONS
+        relevance, own = self.relevance(head), self.relevance(source if source in self.authors else head)
+        if own.is_aside(source) if said.kind == "prompt" else own.repeats_an_aside(source, said.text):
+            return False
+        fits = relevance.fits_prompt if is_persons else relevance.fits_answer
+        return vouched or source in self.authors or fits(source, said.text)
 
     def _is_other_work(self, head: int) -> bool:
         """Whether a turn changed files, but none for these commits. Agents keep their plans in hidden folders."""
