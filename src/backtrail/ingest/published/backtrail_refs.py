@@ -92,6 +92,10 @@ def _steps(entries: list[Entry]) -> Iterator[Step]:
         if first.kind == "objection":
             refused = (Touch("edit", first.path, outcome="rejected"),) if first.path else ()
             yield Tool("edit", "rejected", refused, objection=text, at=first.at)
+        elif first.kind == "plan":  # its title goes first, as a line of its own
+            yield Speech(
+                "plan", _joined(sorted(quotes, key=lambda each: not each.text.startswith("# "))) + "\n", first.at
+            )
         elif first.kind != "prompt":
             yield Speech(first.kind, text, first.at, question=first.question)
 

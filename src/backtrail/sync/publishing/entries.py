@@ -63,7 +63,8 @@ class Entries:
     def _add_explanation(self, head: int, acts: list[Act]) -> None:
         why = explain(self.turns, subject_of(head, acts), without=NOT_QUOTED)
         reasons = [each for each in why.reasons if not self._is_other_work(head_of(self.turns, each))]
-        asked = [part.passage for part in parts_of(why.request)] if why.request else []
+        parts = parts_of(why.request) if why.request else ()
+        asked = [each._replace(text=f"# {each.text}") if role == "plan" else each for role, each in parts]
         quoted = [each for each in [*asked, *reasons] if self._bears_on(each, head)]
         for said in [*quoted, *why.afterwards]:
             self._add_quotation(said)
@@ -163,7 +164,7 @@ class Entries:
             each for edit, led_to in selection.edits.items() if selection.heads[edit.turn] == head for each in led_to
         }
         lines = [act.touch.diff.replace(LEFT_OUT, "") for acts in files.values() for act in acts]
-        public = [*lines, *map(self.paths.relative, files), *{each.commit.subject for each in changes}]
+        public = [*map(self.paths.relative, files), *sorted({each.commit.subject for each in changes}), *lines]
         return Relevance(self.turns, self.whole, head, set(files), "\n".join(public))
 
     def _bears_on(self, said: Quotation, head: int, *, vouched: bool = False) -> bool:

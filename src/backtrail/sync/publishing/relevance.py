@@ -1,12 +1,14 @@
 """Whether words belong to a change. `why` offers its best guess; to publish that, there must be a sign."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from functools import cache, cached_property
 from itertools import pairwise, takewhile
 
 from backtrail.model import Speech, Tool, Turn
 from backtrail.paths import name_of
+from backtrail.query.reasons.correcting_prompts import concession_in
 from backtrail.query.reasons.cues import STEP, cues_in
 from backtrail.query.reasons.replies import LOOK_BACK, is_reply, is_request, states_a_task
 from backtrail.query.reasons.requests import task_in
@@ -16,8 +18,9 @@ from backtrail.query.telling_terms import telling_terms
 from backtrail.query.turns import Turns
 
 FEWEST_SHARED = 2  # terms
-# A large change has some words of any text. So the share of them that it must have grows with its own number of terms.
-LARGE = 150
+# A large change has some words of any text. So only its commonest terms count, and the share of a text's terms that it
+# must have grows with their number.
+MOST_TERMS, LARGE = 150, 60
 OF_THE_PERSONS, OF_THE_AGENTS = 0.5, 0.3  # that share, for a large change
 
 
@@ -27,7 +30,8 @@ class Relevance:
     def __init__(self, turns: Turns, whole: Callable[[int], Turn], head: int, paths: set[str], public: str) -> None:
         """`paths` are as logged. `public` is what git has anyway: the lines, their files and the commits' subjects."""
         self.turns, self.whole, self.head, self.paths = turns, whole, head, paths
-        self.code, self.names = telling_terms(public), identifiers(public)
+        counts = Counter(term for line in public.split("\n") for term in sorted(telling_terms(line)))
+        self.code, self.names = {term for term, _ in counts.most_common(MOST_TERMS)}, identifiers(public)
         self.files = {name for name in map(name_of, paths) if "." in name}
         self.is_aside = cache(self._is_aside)
 
@@ -65,9 +69,9 @@ class Relevance:
     def _is_aside(self, head: int) -> bool:
         """Whether a prompt was typed while the agent was at work, and is about something else."""
         prompt = self.turns.question(head)
-        if not (states_a_task(prompt) and self._cut_short(head)):
+        if not (states_a_task(prompt) and self._cut_short(head)) or concession_in(self.whole(head).said("answer")):
             return False
-        # The agent may answer an aside, so its words after it are no evidence.
+        # The agent may answer an aside, so the words that they share are no evidence.
         task, before = task_in(prompt), self._interrupted_task(head)
         if not telling_terms(task) or self._names_the_code(task) or _share(task, self.code, OF_THE_PERSONS, 1):
             return False
