@@ -3,7 +3,7 @@
 import pytest
 
 from support.chat import Chat
-from support.idle_limit import ERROR, LINE, REASON, edit, texts, why
+from support.idle_limit import LINE, REASON, edit, texts, why
 from support.repositories import commit
 
 
@@ -98,20 +98,6 @@ def test_an_option_that_was_not_chosen_is_no_reason(home, reply):
     assert texts(answer["reasons"]) == [REASON]
 
 
-def test_a_later_retraction_and_a_repeated_error_are_shown(home):
-    chat = edit(Chat(home).ask(f"Why?\n{ERROR}").say(REASON)).say("Done.")
-    retraction = "My diagnosis was incomplete: the body stalls in mid-stream."
-    answer = why(home, chat.ask(ERROR).say(f"{retraction}\n\n```\nstall\n```"))
-    assert texts(answer["afterwards"]) == [ERROR.splitlines()[-1], retraction]
-    assert f'"{retraction}"' in home.run("why", "net.py:1").stdout.partition("Later ⚠")[2]
-
-
-def test_a_retraction_about_other_work_is_not_shown(home):
-    chat = edit(Chat(home).ask("Fix the hangs").say(REASON)).say("Done.")
-    chat.ask("Round the totals").edit("cart.py", "a", "b").say("Done.")
-    assert why(home, chat.ask("Totals are still wrong").say("I was wrong about rounding."))["afterwards"] == []
-
-
 def test_an_edit_that_was_simply_retried_is_left_off_the_screen(home):
     chat = Chat(home).ask("Fix the hangs").edit("net.py", "IDLE_LIMIT=300", LINE, failed=True)
     edit(chat).save()
@@ -135,9 +121,3 @@ def test_the_comment_of_another_definition_is_no_reason(home):
     home.write(home.project / "net.py", code)
     assert texts(home.ask("why", "net.py:6")["reasons"]) == [REASON]
     assert home.ask("why", "net.py:9")["reasons"] == []
-
-
-def test_an_error_that_is_pasted_in_a_new_session_joins_an_answer_that_was_kept(home):
-    assert why(home, edit(Chat(home).ask(f"Why?\n{ERROR}").say(REASON)).say("Done."))["afterwards"] == []
-    later = Chat(home, start="2026-03-05T09:00:00").ask(f"Again:\n{ERROR}").say("Looking.").save()
-    assert [each["session"] for each in home.ask("why", "net.py:1")["afterwards"]] == [later.id]

@@ -20,15 +20,24 @@ LONGEST_ORDER = 60  # characters; so short a prompt, such as "take it out", lean
 Kind = Literal["complaint", "objection", "fault", "alternative", "doubt"]
 PLAIN_NO = ("complaint", "objection")
 
-COMPLAINS = (
-    r"(?i)\bstill (?:\w+ )?(?:fail|broke|happen|hang|crash|time[sd] out"
-    r"|gett?ing|seeing|wrong|not work|doesn'?t|the same)"
-    r"|\bsame (?:error|problem|issue|failure)\b(?! (?:in|with|for|as|applies)\b)"
-    r"|\b(?:that|this|it) (?:didn'?t|did not|doesn'?t|does not) (?:work|help|fix)|\b(?:that|this)(?:'s| is| was) wrong"
+# A verdict is on the last change, whatever follows it. The other complaints say what they are about.
+VERDICT = (
+    r"(?i)\b(?:that|this|it) (?:didn'?t|did not|doesn'?t|does not) (?:work|help|fix)"
+    r"|\b(?:that|this)(?:'s| is| was) wrong"
     r"|\bgot (?:this|that|it) wrong|\b(?:revert|undo) (?:that|this|it)\b|\b(?:that|this) broke\b"
+    r"|\b(?:that|this|it) made no difference|^(?:\w+\W+)?no (?:luck|joy|change|difference)(?=[,.!;:]| -|$)"
+)
+COMPLAINS = (
+    rf"{VERDICT}|(?<!can )(?<!will )(?<!should )\bstill (?:\w+ )?(?:fail|broke|happen|hang|crash|time[sd] out|gett?ing"
+    r"|seeing|(?:show|display|leak|occurr|appear)ing|wrong|not (?:work|right|fixed|quite)|doesn'?t|the same)\w*"
+    r"|\bsame (?:error|problem|issue|failure)\b(?! (?:in|with|for|as|applies)\b)"
+    r"|\b(?:errors?|warnings?|bugs?|problems?|issues?) (?:is |are )?(?:still (?:there|exists?)|persists?)\b"
 )
 # Each match holds one of these. Most prompts hold none, and the pattern is then never compiled.
-_COMPLAINT_WORDS = ("still ", "same ", "t work", "t help", "t fix", " wrong", "revert ", "undo ", " broke")
+_COMPLAINT_WORDS = (
+    *("still ", "same ", "t work", "t help", "t fix", " wrong", "revert ", "undo ", " broke", " persist"),
+    *("no luck", "no joy", "no change", "no diff"),
+)
 _OBJECTS = (
     r"^(?:no|nope|nah|wait|stop(?! hook))\b[,.! -](?!.{0,12}\b(?:fine|ok|good|worries|problem)\b)"
     r"|^(?:(?:please )?(?:don'?t|do not|revert|undo)\b|that'?s not)"
