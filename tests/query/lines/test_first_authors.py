@@ -128,3 +128,11 @@ def test_imports_that_a_new_file_shares_with_an_old_one_were_not_moved(home, wor
     home.git("add", "-A")
     commit(home, "Add the tax")
     assert history(home, "tax.py:1") == ["Tax wrote"]
+
+
+@pytest.mark.parametrize("rest", ["", "RETRIES = 2\n"])
+def test_a_short_line_that_a_write_retyped_keeps_its_author(home, work, rest):
+    work.agent("Cap the wait").write("a.py", "MAX_WAIT = 93\n\ndef f():\n    return 1\n").save()
+    commit(home, "Cap", None, at="2026-03-01T10:00:00")
+    work.agent("Drop f").write("a.py", f"MAX_WAIT = 93\n{rest}").save()
+    assert home.ask("why", "a.py:1")["request"]["text"] == "Cap the wait"

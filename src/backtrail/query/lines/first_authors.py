@@ -20,6 +20,7 @@ from backtrail.query.lines.traced_text import UNSEEN, Text
 from backtrail.query.lines.tracing import Confidence, Origin, Trace
 from backtrail.query.turns import Turns
 from backtrail.text.code_lines import is_import
+from backtrail.text.line_keys import WHOLE
 
 MOST_STEPS = 6
 MOST_REVISIONS = 24  # earlier ones that git is asked about for one answer
@@ -182,10 +183,12 @@ class FirstAuthors:
         path, spot = f"{self.project.root}/{blamed.path}", Spot(self.text.numbers, number - 1)
         path = self.target.name if path in map(self.project.local, self.target.paths) else path
         lines = self._lines(path).added(spot.key)
+        # A later write of the whole file hides the line's old neighbours, and explains why the trace lost it.
+        rewritten = any(line.edit.flags & WHOLE and line.edit.at > commit.committed for line in lines)
         if not (lines := [line for line in lines if commit.authored - UNCOMMITTED < line.edit.at <= commit.committed]):
             return None
         today = Step(path, lines[0]._replace(spot=spot), self.text.lines[number - 1], range(-REACH, REACH + 1))
-        return self._writer(today, lines, PLENTY)
+        return self._writer(today, lines, TELLING if rewritten else PLENTY)
 
     def _hand_over(self, number: int, leader: int, movers: list[Step], writer: Step | None) -> None:
         """`leader` is the line itself, or the telling line that it goes with."""

@@ -76,9 +76,10 @@ def _repeated(text: Text, edit: Edit, lines: list[int], before: bytes) -> list[i
     """Of a file that was written whole, the lines that it had anywhere."""
     old = set(numbers(before))
     repeated = [number for number in lines if text.numbers[number - 1] in old]
-    # If all of it is there, the commit is more likely this very work under a wrong date.
-    adds = len(repeated) < len(lines) or not old.issuperset(numbers(edit.side))
-    return repeated if adds and any(text.lines[n - 1].strip() for n in repeated) else []
+    # If all of it is there, the commit is more likely this very work under a wrong date; unless it has more, now gone.
+    written = set(numbers(edit.side))
+    differs = len(repeated) < len(lines) or not written <= old or not old <= written.union(text.numbers)
+    return repeated if differs and any(text.lines[n - 1].strip() for n in repeated) else []
 
 
 def _in_place(text: Text, _: Edit, lines: list[int], before: bytes) -> list[int]:
