@@ -128,7 +128,8 @@ class _Work:
             if not (later := why.request) or is_reply(later.text) or self._corrects(head_of(self.turns, later)):
                 continue
             is_new = subject.head == self.largest[0] or all(each.session != later.session for each in asked)
-            is_main = not points.is_upkeep(later.text.rpartition("(plan: ")[2])
+            task = next((part.passage for part in later.parts if part.role == "plan"), later)
+            is_main = not points.is_upkeep(task.text)
             if is_new and is_main and points.names_a_task(later.text, self.subjects):
                 asked.append(later)
         yield from asked or self._closest_request() or ([first] if first and not points.is_chore(first.text) else [])
