@@ -49,6 +49,8 @@ def why_target(  # noqa: PLR0913
         query = name_query(db, machine, typed, everywhere=everywhere)
         if query and (found := why_name(db, machine, query, limit=limit, filters=filters)):
             return found
+        if query and typed.endswith(")"):  # so that the search which is suggested finds calls with any arguments
+            typed = typed.rpartition("(")[0]
     from backtrail.query.files.file_history import why
 
     scope = {"include_read": include_read, "everywhere": everywhere}

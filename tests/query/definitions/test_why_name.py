@@ -31,8 +31,13 @@ def test_a_name_is_answered_like_its_lines(home):
     assert (found["start"], found["end"], found["afterwards"]) == (3, 5, [])
     assert found["reasons"][0]["text"] == REASON
     assert found["request"]["text"] == "Stop the gateway from banning us"
-    for spelled in ("net.py:retry_budget", "net.py::retry_budget", "`retry_budget()`"):
+    for spelled in ("net.py:retry_budget", "net.py::retry_budget", "`retry_budget()`", "retry_budget(deadline)"):
         assert home.ask("why", spelled) == found
+
+
+@pytest.mark.usefixtures("work")
+def test_an_unknown_call_is_looked_for_by_its_name(home):
+    assert "`backtrail find backoff`" in home.run("why", "backoff()").stdout
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ from backtrail.query.identity.targets import MOST_CANDIDATES, Target, locate
 from backtrail.query.reasons.explain import Quotation
 from backtrail.text.definitions import Definition, definitions_in, language_of
 
-_TYPED = r"(?:(.*\.\w+(?=::)|.*[^:](?=:[^:]))::?)?((?:(?!\d)[\w$]+(?:\.|::|#))*(?!\d)[\w$]+)(?:\(\))?"
+_TYPED = r"(?:(.*\.\w+(?=::)|.*[^:](?=:[^:]))::?)?((?:(?!\d)[\w$]+(?:\.|::|#))*(?!\d)[\w$]+)(?:\([^()]*\))?"
 _OTHER_FILES = r"(?i).*\.(?:md|txt|rst|jsonl?|ya?ml|toml|ini|cfg|lock|xml|html|s?css|sql|csv|png|svg|pdf|ipynb)"
 
 
