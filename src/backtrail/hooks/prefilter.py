@@ -133,7 +133,8 @@ def with_history(paths: Iterable[str], conversation: Conversation) -> dict[str, 
     db, machine, found = conversation.db, conversation.machine, {}
     scope: ProjectScope | None = None
     for path in paths:
-        from backtrail.query.identity.project import ProjectScope, project_at, real_path
+        from backtrail.query.identity.checkouts import real_path
+        from backtrail.query.identity.project import ProjectScope, project_at
         from backtrail.query.identity.targets import target_in
 
         project = project_at(db, machine, real := real_path(path), ask_git=False)

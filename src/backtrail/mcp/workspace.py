@@ -11,7 +11,8 @@ from backtrail.debug import debug
 from backtrail.errors import BacktrailError
 from backtrail.machine import Machine, repository_root
 from backtrail.paths import is_absolute, is_link, is_under, resolve
-from backtrail.query.identity.project import ProjectScope, real_path
+from backtrail.query.identity.checkouts import real_path
+from backtrail.query.identity.project import ProjectScope
 from backtrail.query.lines.spans import split_span
 
 ROOTS_TIMEOUT = 2.0  # seconds

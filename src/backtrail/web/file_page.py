@@ -11,8 +11,8 @@ from backtrail.ingest.logs.exclusions import covers, read_exclusions
 from backtrail.masking.mask import mask
 from backtrail.query.archive.overview import activity_of
 from backtrail.query.files.file_history import why
+from backtrail.query.identity.checkouts import real_path
 from backtrail.query.identity.former_names import present_name
-from backtrail.query.identity.project import real_path
 from backtrail.query.identity.targets import Target
 from backtrail.query.identity.viewable import is_viewable
 from backtrail.query.lines.blame import Range, blame

@@ -9,7 +9,8 @@ from backtrail.errors import BacktrailError
 from backtrail.machine import Machine
 from backtrail.query.archive.overview import project_folder
 from backtrail.query.filters import Filters, parse_filters
-from backtrail.query.identity.project import Project, project_at
+from backtrail.query.identity.checkouts import Project
+from backtrail.query.identity.project import project_at
 
 Values = dict[str, object]
 GROWTH = 3  # of a list, each time that more is asked for

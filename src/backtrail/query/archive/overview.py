@@ -8,7 +8,8 @@ from backtrail.git.repository import main_checkout
 from backtrail.machine import Machine
 from backtrail.paths import is_link
 from backtrail.query.filters import EVERYTHING, Filters
-from backtrail.query.identity.project import Project, project_at
+from backtrail.query.identity.checkouts import Project
+from backtrail.query.identity.project import project_at
 from backtrail.query.identity.targets import Target, target_in
 from backtrail.query.sessions.last import Recent, recent
 from backtrail.query.sessions.summary import IN_CONVERSATION

@@ -6,7 +6,8 @@ from itertools import filterfalse
 from typing import NamedTuple
 
 from backtrail.machine import Machine
-from backtrail.query.identity.project import Project, ProjectScope, project_at
+from backtrail.query.identity.checkouts import Project
+from backtrail.query.identity.project import ProjectScope, project_at
 from backtrail.query.identity.project_names import ProjectNames
 from backtrail.query.sessions.summary import IN_CONVERSATION
 

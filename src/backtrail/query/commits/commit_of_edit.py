@@ -10,7 +10,7 @@ from backtrail.paths import accented
 from backtrail.query.commits.git_answers import messages
 from backtrail.query.commits.patches import changed_lines, includes_edits
 from backtrail.query.files.file_actions import Act
-from backtrail.query.identity.project import Project
+from backtrail.query.identity.checkouts import Project
 from backtrail.query.reasons.sources import CommitMessage
 from backtrail.text.hunks import hunks
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from backtrail.git.cache import Question, cache_answers, cached_answer
-from backtrail.query.identity.project import Project
+from backtrail.query.identity.checkouts import Project
 from backtrail.query.identity.targets import Target
 from backtrail.query.lines.named_lines import lines_on_disk
 from backtrail.query.lines.spans import spans_of

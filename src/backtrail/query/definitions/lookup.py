@@ -11,7 +11,8 @@ from backtrail.formats.diffs import lines_of
 from backtrail.git.file_text import text_in_file
 from backtrail.machine import Machine
 from backtrail.paths import is_link, is_under
-from backtrail.query.identity.project import Project, project_at, real_path
+from backtrail.query.identity.checkouts import Project, real_path
+from backtrail.query.identity.project import project_at
 from backtrail.query.identity.targets import MOST_CANDIDATES, Target, locate
 from backtrail.query.reasons.explain import Quotation
 from backtrail.text.definitions import Definition, definitions_in, language_of

@@ -5,7 +5,7 @@ import os
 from backtrail.git.cache import renames_of
 from backtrail.machine import HOUR, NEVER
 from backtrail.paths import is_temporary, is_under, name_of
-from backtrail.query.identity.project import Project
+from backtrail.query.identity.checkouts import Project
 
 ALWAYS = -1  # earlier than any time
 MOST_NAMES = 50

@@ -7,7 +7,7 @@ from backtrail.errors import BacktrailError
 from backtrail.git.repository import main_checkout
 from backtrail.machine import Machine, as_on_disk
 from backtrail.paths import has_drive, name_of, resolve
-from backtrail.query.identity.project import real_path
+from backtrail.query.identity.checkouts import real_path
 
 
 def named_folder(db: sqlite3.Connection, machine: Machine, typed: str) -> str:

@@ -11,8 +11,6 @@ from backtrail.paths import folded, is_under, resolve
 from backtrail.query.identity.checkouts import FORGETTINGS, Project, real_path
 from backtrail.store.sql import IN_FOLDER
 
-__all__ = ["Project", "ProjectScope", "project_at", "real_path"]
-
 
 def project_at(db: sqlite3.Connection, machine: Machine | None, path: str, *, ask_git: bool = True) -> Project:
     """The project that a path lies in. Git is asked only with a machine, and if the repository has changed."""

@@ -8,8 +8,9 @@ from backtrail.errors import BacktrailError
 from backtrail.git.cache import renamed_into
 from backtrail.machine import Machine
 from backtrail.paths import folded, is_absolute, is_link, is_under, name_of, parent_of, resolve, upwards
+from backtrail.query.identity.checkouts import Project, real_path
 from backtrail.query.identity.former_names import ALWAYS, Name, names_of
-from backtrail.query.identity.project import Project, project_at, real_path
+from backtrail.query.identity.project import project_at
 from backtrail.store.sql import IN_FOLDER, bound_list
 
 MOST_CANDIDATES = 20

@@ -6,7 +6,8 @@ import sqlite3
 from backtrail.git.repository import repository_at
 from backtrail.machine import Machine
 from backtrail.paths import folded, is_absolute, is_under
-from backtrail.query.identity.project import ProjectScope, real_path
+from backtrail.query.identity.checkouts import real_path
+from backtrail.query.identity.project import ProjectScope
 from backtrail.query.identity.targets import Target
 
 

@@ -8,7 +8,7 @@ from backtrail.machine import Machine
 from backtrail.paths import resolve
 from backtrail.query.commits.changesets import Changeset
 from backtrail.query.filters import EVERYTHING, Filters
-from backtrail.query.identity.project import Project
+from backtrail.query.identity.checkouts import Project
 from backtrail.query.lines.authors import trace_lines
 from backtrail.query.lines.line_changes import Change, Part, changes_of, parts_of
 from backtrail.query.lines.line_history import EVIDENCE

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from backtrail.machine import DAY
 from backtrail.query.commits.git_answers import blamed_before, messages
-from backtrail.query.identity.project import Project
+from backtrail.query.identity.checkouts import Project
 from backtrail.query.identity.targets import Target, target_in
 from backtrail.query.lines.claims import WROTE, Claim
 from backtrail.query.lines.edit_lines import REACH, EditedLine, EditedLines, Spot, edited_lines

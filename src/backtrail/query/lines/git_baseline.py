@@ -4,7 +4,7 @@ import zlib
 
 from backtrail.git.cache import cache_answers, cached_answer
 from backtrail.machine import Machine
-from backtrail.query.identity.project import Project
+from backtrail.query.identity.checkouts import Project
 from backtrail.query.identity.targets import Target
 from backtrail.query.lines.claims import TRIED
 from backtrail.query.lines.named_lines import lines_in

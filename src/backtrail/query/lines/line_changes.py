@@ -9,7 +9,7 @@ from backtrail.query.commits.git_answers import messages
 from backtrail.query.files.file_actions import Act
 from backtrail.query.files.hits import Hit, hit_of
 from backtrail.query.filters import Filters
-from backtrail.query.identity.project import Project
+from backtrail.query.identity.checkouts import Project
 from backtrail.query.lines.claims import KEPT, REPLACED, SMALL_BLOCK, TRIED, WROTE, Claim, replaced_marks
 from backtrail.query.lines.edit_address import edit_address
 from backtrail.query.lines.recorded_hunks import Edit

@@ -7,7 +7,7 @@ from posixpath import splitext
 
 from backtrail.machine import Machine
 from backtrail.paths import parent_of
-from backtrail.query.identity.project import Project
+from backtrail.query.identity.checkouts import Project
 from backtrail.query.identity.targets import Target, target_in
 from backtrail.query.lines.git_baseline import committed_keys
 from backtrail.query.lines.matching import A_PASSAGE, ENOUGH

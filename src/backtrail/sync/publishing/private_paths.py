@@ -3,7 +3,7 @@
 import re
 
 from backtrail.paths import resolve, spellings
-from backtrail.query.identity.project import Project
+from backtrail.query.identity.checkouts import Project
 
 HIDDEN = "[path]"
 _REST = r"[^\s\"'`<>()\[\],;|]*"
