@@ -73,6 +73,8 @@ def test_a_retraction_is_shown_without_a_complaint(home, answer):
         ],
         [("is it safe?", "My change is not the cause of the lint error, and my fix didn't break anything.")],
         [("works now. The login page is still broken though", "Looking at the login page.")],
+        [("unrelated to the pool, but the upload still fails", "Looking.")],
+        [("how do I list open ports on a mac?", "Run lsof."), ("hm", "My first attempt was wrong: use netstat.")],
         [("Lower it further if it still fails tomorrow", "I will.")],
         [("what year was python 3 released?", "2009. Sorry, I was wrong: it was 2008.")],
         [("how do I list open ports on a mac?", "Run lsof."), ("that didn't work", "Try netstat.")],

@@ -43,7 +43,7 @@ _RULES_OUT = (
     r"\b(?:(?:was|is)(?:n't| not| never) the (?:real |root |actual )?(?:cause|culprit)"
     r"|had nothing to do with (?:it|this|that)|(?:was|is) a red herring)\b"
 )
-_SUPPOSES = r"\b(?:if|whether|unless|in case|might|may|maybe|could|(?:not|n't) think)\b"
+_HEDGES = r"\b(?:unrelated|separately|if|whether|unless|in case|might|may|maybe|could|(?:not|n't) think)\b"
 # Each match holds one of these, which are many times quicker to look for.
 _RETRACTING_WORDS = (
     *("wrong", "incomplete", "incorrect", "mistaken", "s off", "flawed", "i mis", "red herring", " cause", "culprit"),
@@ -101,7 +101,7 @@ def afterwards(turns: Turns, subject: Subject, found: Candidates, asked: str, re
                 )
             elif step.kind == "answer" and (quote := _retraction(step.text, change, latest=latest, on_topic=on_topic)):
                 yield Source(step.kind, quote, head)
-        latest = latest and not (_commits(turn := turns.load(head)) or (moves_on and turn.changes()))
+        latest = latest and on_topic and not (_commits(turn := turns.load(head)) or (moves_on and turn.changes()))
         on_topic &= not moves_on  # a later "that is wrong" is about this turn's answer
 
 
@@ -158,7 +158,7 @@ def _is_vague(text: str) -> bool:
 
 def _states(pattern: str, sentence: str) -> re.Match[str] | None:
     found = re.search(pattern, sentence)
-    return found if found and not re.search(_SUPPOSES, sentence[: found.end()], re.IGNORECASE) else None
+    return found if found and not re.search(_HEDGES, sentence[: found.end()], re.IGNORECASE) else None
 
 
 def _may_retract(text: str) -> bool:
