@@ -124,3 +124,10 @@ def test_a_plan_from_an_excluded_turn_does_not_leave_through_its_hand_off(ada, p
     exclude_the_client(ada)
     sent = published(chat)
     assert [text for text in (TASK, "double billing", "billed twice") if text in sent] == []
+
+
+def test_a_yes_to_an_excluded_turn_does_not_accept_the_turn_before_that(ada, published):
+    exclude_the_client(ada)
+    chat = Agent(ada).ask("Draft a note for HR about the PRIVATE dismissal").say("Here is the draft.")
+    chat.ask("How does the client do it?").read(ada.path / "client/billing.py").say("It sends a key. Shall I?")
+    assert "PRIVATE" not in published(chat.ask("yes"))

@@ -165,7 +165,7 @@ class Entries:
         }
         lines = [act.touch.diff.replace(LEFT_OUT, "") for acts in files.values() for act in acts]
         public = [*map(self.paths.relative, files), *sorted({each.commit.subject for each in changes}), *lines]
-        return Relevance(self.turns, self.whole, head, set(files), "\n".join(public))
+        return Relevance(self.turns, head, set(files), "\n".join(public), has_gaps=bool(self.exclusions))
 
     def _bears_on(self, said: Quotation, head: int, *, vouched: bool = False) -> bool:
         """The words of a turn that worked on these commits need no other sign, unless they are an aside."""

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
 from functools import cache, cached_property
 from itertools import pairwise, takewhile
 
@@ -27,9 +26,12 @@ OF_THE_PERSONS, OF_THE_AGENTS = 0.5, 0.3  # that share, for a large change
 class Relevance:
     """Judges by all that one turn did for the commits."""
 
-    def __init__(self, turns: Turns, whole: Callable[[int], Turn], head: int, paths: set[str], public: str) -> None:
-        """`paths` are as logged. `public` is what git has anyway: the lines, their files and the commits' subjects."""
-        self.turns, self.whole, self.head, self.paths = turns, whole, head, paths
+    def __init__(self, turns: Turns, head: int, paths: set[str], public: str, *, has_gaps: bool) -> None:
+        """`paths` are as logged. `public` is what git has anyway: the lines, their files and the commits' subjects.
+
+        If the archive `has_gaps` where turns were excluded, the turn before a "yes" may not be the one that it answers.
+        """
+        self.turns, self.head, self.paths, self.has_gaps = turns, head, paths, has_gaps
         counts = Counter(term for line in public.split("\n") for term in sorted(telling_terms(line)))
         self.code, self.names = {term for term, _ in counts.most_common(MOST_TERMS)}, identifiers(public)
         self.files = {name for name in map(name_of, paths) if "." in name}
@@ -57,19 +59,26 @@ class Relevance:
 
     def _goes_on_from(self, head: int, before: int) -> bool:
         turn, prompt = self.turns.load(head), self.turns.question(before)
-        if not self.is_aside(head):
-            return is_reply(turn.question) or bool(turn.plan_from)
-        if not is_request(prompt) or self.is_aside(before):
+        if self.is_aside(head):  # the person may instead have stopped the agent in order to begin something else
+            return not is_request(prompt) or self.is_aside(before) or self._worked_on_it(before)
+        if not (is_reply(turn.question) or turn.plan_from):
+            return False
+        return not (self.has_gaps and is_request(prompt)) or self._worked_on_it(before)
+
+    def _worked_on_it(self, head: int) -> bool:
+        turn = self.turns.whole(head)
+        if any(touch.path in self.paths for tool in turn.tools() for touch in tool.touches):
             return True
-        # The person may instead have stopped the agent in order to begin something else.
-        opened = any(touch.path in self.paths for tool in self.whole(before).tools() for touch in tool.touches)
-        task, said = task_in(prompt), telling_terms(" ".join(self.whole(self.head).said("answer")[:2]))
-        return opened or self._has_sign(task, self.code, OF_THE_PERSONS) or _share(task, said, OF_THE_PERSONS)
+        task, said = task_in(turn.question), telling_terms(" ".join(self.turns.whole(self.head).said("answer")[:2]))
+        has_sign = self._has_sign(task, self.code, OF_THE_PERSONS) or _share(task, said, OF_THE_PERSONS)
+        return has_sign or self._has_sign(turn.conclusion, self.code, OF_THE_AGENTS)
 
     def _is_aside(self, head: int) -> bool:
         """Whether a prompt was typed while the agent was at work, and is about something else."""
         prompt = self.turns.question(head)
-        if not (states_a_task(prompt) and self._cut_short(head)) or concession_in(self.whole(head).said("answer")):
+        if not (states_a_task(prompt) and self._cut_short(head)) or concession_in(
+            self.turns.whole(head).said("answer")
+        ):
             return False
         # The agent may answer an aside, so the words that they share are no evidence.
         task, before = task_in(prompt), self._interrupted_task(head)
