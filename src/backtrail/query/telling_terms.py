@@ -3,7 +3,7 @@
 import re
 
 from backtrail.query.reasons.terms import terms
-from backtrail.query.search.word_forms import STOP_WORDS
+from backtrail.text.stop_words import STOP_WORDS
 
 # What people say whatever they are asking for, and what any program has.
 _EVERYDAY = STOP_WORDS | frozenset(

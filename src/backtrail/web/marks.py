@@ -5,7 +5,7 @@ from difflib import Match, SequenceMatcher
 
 from markupsafe import Markup
 
-from backtrail.query.search.word_forms import STOP_WORDS
+from backtrail.text.stop_words import STOP_WORDS
 
 Span = tuple[int, int]
 

@@ -60,6 +60,8 @@ def test_a_reason_names_its_kind_and_turn(home):
         "Now let me update net.py. All tests pass.",
         "Files changed:\n- `net.py`\n- `src/pool/limits.py`",
         '{"findings": [{"title": "The idle limit is too long, so sockets die"}]}',
+        "Applying the change to the idle limit now.",
+        "I'm checking the callers of `IDLE_LIMIT` to keep them in step.",
         "What if the idle limit in net.py were removed instead?",
     ],
 )
@@ -121,3 +123,9 @@ def test_the_comment_of_another_definition_is_no_reason(home):
     home.write(home.project / "net.py", code)
     assert texts(home.ask("why", "net.py:6")["reasons"]) == [REASON]
     assert home.ask("why", "net.py:9")["reasons"] == []
+
+
+def test_of_a_list_of_fixes_the_quote_starts_at_the_one_about_the_line(home):
+    fixes = "- Round totals last, because cents were lost\n- Lower `IDLE_LIMIT`, because idle sockets were dropped"
+    [reason, *_] = why(home, edit(Chat(home).ask("Fix the findings")).say(fixes))["reasons"]
+    assert reason["text"] == "Lower `IDLE_LIMIT`, because idle sockets were dropped"

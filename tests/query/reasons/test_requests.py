@@ -52,6 +52,13 @@ def test_a_number_is_quoted_with_the_item_that_it_chose(home, layout):
     assert "chose: 2. " in home.run("why", "net.py:1").stdout
 
 
+def test_a_number_follows_the_task_that_it_answers(home):
+    chat = Chat(home).ask("Why does it hang?").say(f"1. {OTHER_FINDING}\n2. {FINDING}")
+    answer = why(home, edit(chat.ask("let's do 2")))
+    assert parts(answer) == [("", "Why does it hang?", 0), ("chose", f"2. {FINDING}", 0)]
+    assert home.ask("why", "net.py")["hits"][0]["request"]["text"] == "Why does it hang?"
+
+
 def test_a_number_that_chose_something_else_is_not_the_request(home):
     menu = "How shall I work?\n1. Here, reviewing each of the steps with you.\n2. In a separate window, all at once."
     request = why(home, edit(Chat(home).ask("Label purchases hang after lunch").say(menu).ask("1")))["request"]
@@ -86,3 +93,17 @@ def test_the_words_of_a_refusal_can_be_the_request(home):
     chat = Chat(home).ask("/simplify").edit("net.py", "RETRIES = 3", "RETRIES = 5", objection=objection)
     request = why(home, edit(chat))["request"]
     assert (request["text"], request["kind"]) == (objection, "reply")
+
+
+@pytest.mark.parametrize("task", ["Lower the limit", "Sockets keep dying, fix it"])
+def test_a_short_task_is_not_passed_over_for_finished_work(home, task):
+    chat = Chat(home).ask("Rename the flag --verbose to --debug in the manual").edit("README.md", "a", "b")
+    chat.shell("git commit -am 'Rename the flag'").say("Renamed the flag in the manual and committed.")
+    assert why(home, edit(chat.ask(task)))["request"]["text"] == task
+
+
+def test_an_aside_about_another_matter_is_quoted_nowhere(home):
+    chat = Chat(home).ask("Label purchases hang when the pool is idle").say("Looking at the pool now.")
+    answer = why(home, edit(chat.ask("oh and use uv rather than pip in this repository").say(REASON)))
+    assert answer["request"]["text"] == "Label purchases hang when the pool is idle"
+    assert not any("pip" in each["text"] for each in answer["reasons"])

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import groupby
 from math import log1p
 from typing import NamedTuple
 
@@ -24,6 +25,7 @@ RELATED = 0.12
 _WHY_HEADING = re.compile(r"(?i)context|problem|why|cause|motivation|goal|issue|bug|background|rationale|decision")
 _CHECKS_HEADING = re.compile(r"(?i)verif|test plan|testing|validation$")
 _ALIKE = {"reply": "prompt", "material": "review", "report": "review", "pr": "commit"}  # too rare to weigh apart
+_OVERVIEWS = ("prompt", "plan", "commit", "pr")
 _AGENT = ("answer", "thinking")
 _REFERS_BACK = ("This ", "That ", "It ", "They ", "These ", "So ", "But ", "Additionally", "Also", "…")
 _LIKENESSES = ("lines", "lead", "comment", "commit", "prompt", "closing")
@@ -41,6 +43,7 @@ Features = dict[str, float]
 class Parsed(NamedTuple):
     sentence: Sentence
     terms: set[str]
+    names: set[str]
     cues: int
     prose: int  # characters
 
@@ -67,7 +70,9 @@ class Code:
         self.definition = next((line for line in above if line[:1].isalpha()), "")
         self.file = name_of(subject.path)
         self.names = identifiers(f"{self.definition}\n{self.near}")
-        self.new_names = identifiers(self.added) ^ identifiers(self.removed)
+        added, removed = identifiers(self.added), identifiers(self.removed)
+        self.new_names, self.all_names = added ^ removed, added | removed | self.names
+        self.terms = terms(f"{self.near} {self.added}")
 
 
 class Candidates(NamedTuple):
@@ -89,15 +94,19 @@ def candidates(subject: Subject, sources: list[Source], budget: int) -> Candidat
     for source, own, all_terms in zip(sources, parsed, whole, strict=True):
         shared, length = _source_features(source, len(own)), rarity.length(all_terms) + DAMPING
         shared |= {f"source like {name}": overlap(topics[name], all_terms) / length for name in ("near", "change")}
+        shared["overview of a large edit"] = log1p(len(subject.diff)) / 4 * (source.kind in _OVERVIEWS)
         others = [(f"like {name}", topics[name]) for name in _LIKENESSES if name != _topic_of(source)]
         for span in _windows(own, source.kind):
             run = own[span.start : span.stop]
+            if _opens_with_another_item(run, topics):
+                continue
             text, words = joined([each.sentence for each in run]), run[0].terms.union(*(each.terms for each in run[1:]))
             features, length = shared | _wording_features(text, run, code), rarity.length(words) + DAMPING
             features |= {name: overlap(vector, words) / length for name, vector in others}
             features |= {
                 "opens like near": overlap(topics["near"], run[0].terms) / (rarity.length(run[0].terms) + DAMPING),
                 "terms of the change": overlap(topics["change"], words) / 10,
+                "procedure": cues.procedure_share(words, code.terms),
                 "rare terms": length / 10,
                 "first": span.start == 0,
                 "refers back": span.start > 0 and text.startswith(_REFERS_BACK),
@@ -115,11 +124,27 @@ def candidates(subject: Subject, sources: list[Source], budget: int) -> Candidat
 
 
 def _bears_on_the_change(source: Source, features: Features) -> bool:
-    """Words from before other work, or from before another request, must share something with this change."""
-    if not (source.changes_between or source.tasks_between):
-        return True
-    likeness = sum(features.get(f"like {name}", 0) for name in _LIKENESSES) + features["source like change"]
-    return bool(features["names the file"]) or likeness >= RELATED
+    """Words from before other work or another request must share something with it. So must a few closing words."""
+    if source.changes_between or source.tasks_between:
+        return bool(features["names the file"]) or likeness(features) >= RELATED
+    return not (source.after and source.closing and features["thin"]) or likeness(features) >= RELATED / 4
+
+
+def likeness(features: Features) -> float:
+    """To the change, and to what else was said of it."""
+    return sum(features.get(f"like {name}", 0) for name in _LIKENESSES) + features["source like change"]
+
+
+def _opens_with_another_item(run: list[Parsed], topics: dict[str, Vector]) -> bool:
+    """Whether a later item of a list is far more like the change. The passage that starts there is the better quote."""
+    if not run[0].sentence.item or run[0].sentence.paragraph == run[-1].sentence.paragraph:
+        return False
+    items = (
+        set[str]().union(*(each.terms for each in item))
+        for _, item in groupby(run, lambda each: each.sentence.paragraph)
+    )
+    first, *later = (overlap(topics["near"], words) + overlap(topics["change"], words) for words in items)
+    return 2 * first < max(later)
 
 
 def _says_something(source: Source, run: list[Parsed]) -> bool:
@@ -170,7 +195,7 @@ def _shortened(text: str, names: list[str], room: int) -> str:
 @lru_cache(maxsize=512)  # a session's changes share most of their sources
 def _parse(text: str) -> list[Parsed]:
     return [
-        Parsed(each, terms(each.text), cues.cues_in(each.text), cues.prose_length(each.text))
+        Parsed(each, terms(each.text), identifiers(each.text), cues.cues_in(each.text), cues.prose_length(each.text))
         for each in sentences(text)
     ]
 
@@ -189,7 +214,7 @@ def _topic_of(source: Source) -> str:
         return source.kind
     if source.after:
         return "closing" if source.closing else ""
-    return "lead" if source.messages_away < 2 and not (source.tasks_between and source.changes_between) else ""
+    return "lead" if source.messages_away < 2 and not source.tasks_between else ""
 
 
 def _topics(code: Code, sources: list[Source], whole: list[set[str]], rarity: Rarity) -> dict[str, Vector]:
@@ -263,6 +288,6 @@ def _wording_features(text: str, run: list[Parsed], code: Code) -> Features:
         "unfinished": text[-1] in ":：",
         "why heading": bool(first.heading and _WHY_HEADING.search(first.heading)),
         "checks heading": bool(first.heading and _CHECKS_HEADING.search(first.heading)),
-        "procedure": cues.procedure_share(text),
+        "other names": log1p(len(set().union(*(each.names for each in run)) - code.all_names)),
         "names the file": code.file in text,
     }

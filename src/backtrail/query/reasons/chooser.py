@@ -5,7 +5,7 @@ from itertools import islice
 
 from backtrail.debug import debug, debugging
 from backtrail.query.reasons.cache import Chosen
-from backtrail.query.reasons.candidates import Candidate, Features, candidates
+from backtrail.query.reasons.candidates import RELATED, Candidate, Features, candidates, likeness
 from backtrail.query.reasons.exchanges import exchanges_of
 from backtrail.query.reasons.later_doubts import afterwards, errors_to_follow
 from backtrail.query.reasons.request_parts import best_requests, quoted_parts
@@ -60,10 +60,14 @@ def best_passages(scored: list[tuple[float, Candidate]]) -> list[Candidate]:
     for value, passage in ranked:
         if len(best) == MOST_QUOTES or value < ranked[0][0] - MOST_BEHIND:
             break
-        adds_little = best and len(passage.text.encode()) < SHORTEST_RUNNER_UP
+        adds_little = best and (len(passage.text.encode()) < SHORTEST_RUNNER_UP or _is_aside(passage))
         if not (adds_little or any(_repeats(passage, better) for better in best)):
             best.append(passage)
     return best
+
+
+def _is_aside(passage: Candidate) -> bool:
+    return passage.source.kind == "prompt" and likeness(passage.features) < RELATED / 4
 
 
 def _repeats(passage: Candidate, other: Candidate) -> bool:

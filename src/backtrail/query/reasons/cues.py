@@ -3,6 +3,7 @@
 import re
 
 from backtrail.query.reasons.sentences import Sentence, joined, sentences
+from backtrail.query.reasons.terms import terms
 
 CAUSE, PURPOSE, FAULT, CONTRAST, STEP, CHECK, REPORT, RETELLING, MUSING, LOOKING = (1 << bit for bit in range(10))
 REASONING = CAUSE | PURPOSE | FAULT | CONTRAST
@@ -26,8 +27,9 @@ _PHRASES = {
         |let me check|let me look|let me see|let me read|let me think|let me verify""",
     RETELLING: "the user wants|the user is|user asked|user said|they want|they're asking",
 }
-_PROCEDURE = (
-    r"(?i)\b(?:commit|push|rebas|merg|stash|conflict|lint|sub-?agent|(?:prs?|branch|plan|draft|continue|proceed)\b)"
+_PROCEDURE = frozenset(  # as `terms` gives them
+    terms("""commit push pushed rebase merge stash conflict lint subagent PR branch worktree checkout detached upstream
+    patch suite passed passing installed environment skill guidance rerun typecheck CI plan draft continue proceed""")
 )
 _CUES = {phrase.strip(): cue for cue, phrases in _PHRASES.items() for phrase in phrases.split("|")}
 _PAIR_STARTS = {phrase.split()[0] for phrase in _CUES if " " in phrase}
@@ -56,7 +58,7 @@ def cues_in(sentence: str) -> int:
     if (first in _OPENS_A_STEP and (sentence[-1] == ":" or len(words) < 10)) or (first in _FILLERS and len(words) < 4):
         found |= STEP
     if first in _UNDER_WAY and len(words) < 12 and not found & FAULT:
-        found |= STEP
+        found |= STEP | LOOKING
     verb = words[1] if first in ("i", "i've", "we") and len(words) > 1 else first
     if (verb.endswith("ed") and verb != "need") or verb in _IRREGULAR:
         found |= REPORT
@@ -72,9 +74,9 @@ def is_progress_talk(cues: int) -> bool:
     return bool(cues & (STEP | CHECK)) and not cues & (CAUSE if cues & LOOKING else CAUSE | PURPOSE)
 
 
-def procedure_share(text: str) -> float:
-    """How much of a text is about the way of working, such as commits and branches, rather than the work."""
-    return len(re.findall(_PROCEDURE, text)) / (text.count(" ") + 4)
+def procedure_share(words: set[str], code: set[str]) -> float:
+    """How many of a text's terms are about the way of working, such as commits, unless the code is about that too."""
+    return len((words & _PROCEDURE) - code) / (len(words) + 3)
 
 
 def prose_length(sentence: str) -> int:

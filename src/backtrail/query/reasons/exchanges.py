@@ -3,10 +3,13 @@
 from itertools import groupby
 from typing import NamedTuple
 
-from backtrail.model import Speech, Tool
+from backtrail.model import Speech, Tool, Turn
 from backtrail.query.reasons.comments import PROSE_FILES
+from backtrail.query.reasons.cues import LOOKING, cues_in
+from backtrail.query.reasons.sentences import LONGEST_QUOTE
 from backtrail.query.reasons.sources import WITH_SUBAGENTS, Source, Subject
 from backtrail.query.turns import Turns
+from backtrail.text.git_commands import find_commit
 
 
 class Exchange(NamedTuple):
@@ -19,6 +22,7 @@ class Exchange(NamedTuple):
     cut_short: bool  # the next prompt came before the agent had finished
     opened_the_file: bool
     changed_the_file: bool
+    changed_files: bool
     changed_code: bool  # in any file that is not a document
     listed: list[str]  # the items of the agent's task lists
 
@@ -39,9 +43,20 @@ def _exchange(turns: Turns, subject: Subject, head: int, sources: list[Source]) 
         said=sources[-2::-1],
         began=turn.at,
         ended=max([turn.at or 0, *(step.at or 0 for step in turn.steps)]),
-        cut_short=not any(source.closing for source in sources),
+        cut_short=not any(source.closing and not _only_announces(source.text) for source in sources)
+        and not _ends_with_a_commit(turn),
         opened_the_file=any(touch.path == subject.path for touch in touches),
         changed_the_file=subject.path in changed,
+        changed_files=bool(changed),
         changed_code=any(not path.endswith(PROSE_FILES) for path in changed),
         listed=list(dict.fromkeys(item for text in lists for item in text.split("\n"))),
     )
+
+
+def _only_announces(said: str) -> bool:
+    """As in "Looking at the client now.", which ends no turn."""
+    return len(said) < LONGEST_QUOTE and bool(cues_in(said) & LOOKING)
+
+
+def _ends_with_a_commit(turn: Turn) -> bool:
+    return any(find_commit(tool.command) for tool in turn.tools()[-1:])

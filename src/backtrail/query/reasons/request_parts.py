@@ -4,8 +4,8 @@ from collections.abc import Container
 from typing import NamedTuple
 
 from backtrail.query.reasons.candidates import Candidates
-from backtrail.query.reasons.replies import chosen_options, is_request, states_a_task
-from backtrail.query.reasons.request_ranking import Request
+from backtrail.query.reasons.replies import chosen_options, is_reply, is_request, states_a_task
+from backtrail.query.reasons.request_ranking import RELATED, Request
 from backtrail.query.reasons.requests import task_in
 from backtrail.query.reasons.sentences import LONGEST_QUOTE, excerpt
 from backtrail.query.reasons.sources import Source
@@ -24,17 +24,35 @@ class RequestPart(NamedTuple):
 
 
 def best_requests(scored: list[tuple[float, Request]], most: int) -> list[Request]:
-    ranked = sorted(scored, key=lambda pair: -pair[0])
-    close = (each for value, each in ranked[1:] if value >= ranked[0][0] - MOST_BEHIND)
-    best = [each for _, each in ranked[:1]]
-    return (best + [each for each in close if _adds_to(best[0], each)])[:most]
+    """The one to lead with first. A reply such as "2" follows the task that it answers."""
+    if not scored:
+        return []
+    (top, best), *others = sorted(scored, key=lambda pair: -pair[0])
+    picks = is_reply(best.source.text) and not states_a_task(best.source.text)
+    close = (
+        each
+        for value, each in others
+        if value >= top - MOST_BEHIND or (picks and each.source.changes_between == best.source.changes_between)
+    )
+    if not (second := next((each for each in close if _adds_to(best, each)), None)):
+        return [best]
+    if not is_request(best.source.text) and is_request(second.source.text) and _is_earlier(second.source, best.source):
+        return [second, best][:most]
+    return [best, second][:most]
+
+
+def _is_earlier(one: Source, other: Source) -> bool:
+    return one.messages_away > other.messages_away
 
 
 def _adds_to(first: Request, second: Request) -> bool:
     text = second.source.text
     if second.referent and not first.referent:
         return True
-    if len(text.encode()) < SHORTEST_PROMPT or not is_request(text) or second.features["procedure"] > MOST_PROCEDURE:
+    if second.features["mid-turn"] and second.features["like work"] < RELATED:
+        return False
+    is_slight = len(text.encode()) < SHORTEST_PROMPT and states_a_task(first.source.text)
+    if is_slight or not is_request(text) or second.features["procedure"] > MOST_PROCEDURE:
         return False
     return not repeats(terms(first.source.text[:LONGEST_QUOTE]), terms(text[:LONGEST_QUOTE]))
 
@@ -48,10 +66,10 @@ def quoted_parts(best: list[Request], found: Candidates, without: Container[str]
     rest: list[RequestPart] = []
     for source, own, _ in best:
         if source is not first and states_a_task(source.text):
-            rest.append(RequestPart("earlier" if source.messages_away > first.messages_away else "then", source))
+            rest.append(RequestPart("earlier" if _is_earlier(source, first) else "then", source))
         if referent and own is referent:
             rest.append(RequestPart(_role(source, referent), referent))
-    needed = _least_room(rest[:1]) if referent and referent is best[0].referent else 0
+    needed = _least_room(rest[:1]) if rest and rest[0].source is referent else 0
     lead = first._replace(text=task_in(first.text, about, LONGEST_QUOTE - needed))
     while _least_room(rest) > LONGEST_QUOTE - len(lead.text):
         rest.pop()

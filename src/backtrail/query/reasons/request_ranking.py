@@ -18,11 +18,14 @@ from backtrail.query.reasons.terms import Rarity, Vector, overlap, terms
 POINTING = 3  # turns back in which a prompt may point at the list or the review that the change answers
 LISTING = 8  # turns back in which its task list may have been made
 LISTED = 0.15  # how like the change an item of that list is
+SPEAKS_OF = 1.0  # overlap with the lines asked about
+RELATED = 0.02  # likeness to the work, below which an earlier prompt may be about another matter
 LEADING = 5  # reasons whose words stand for the work
 READ = 1500  # characters of a prompt, and of each of the agent's messages
 MINUTE = 60_000
 
 _WORK = ("near", "change", "lead", "commit", "closing", "comment")
+_TYPED = ("prompt", "reply")
 _TEST = r"(?i)test|spec\b"
 
 
@@ -38,21 +41,28 @@ def requests(talk: list[Exchange], found: Candidates, scores: list[float], path:
     prompts = [terms(f"{source.text[:READ]} {referent.text if referent else ''}") for _, source, referent in asked]
     answers = [_answered(each) for each in talk] if len(asked) > 1 else [set[str]()] * len(talk)
     rarity = Rarity([*prompts, *answers, *(each.terms for each in found.passages[::4])])
-    leading = sorted(range(len(scores)), key=scores.__getitem__)[-LEADING:]
-    reasons = {term for at in leading for term in found.passages[at].terms}
-    work = rarity.weighted(Counter([*reasons, *(term for name in _WORK for term in found.topics[name])]))
-    topics = {name: rarity.vector(found.topics[name]) for name in ("lead", "commit")} | {"work": work}
+    leading = [found.passages[at] for at in sorted(range(len(scores)), key=scores.__getitem__)[-LEADING:]]
+    known = [term for name in _WORK for term in found.topics[name]]
+    topics = {name: rarity.vector(found.topics[name]) for name in ("lead", "commit")}
     listed_at, listed = _task_list(talk, found)
     opener, discussed = _opener(talk, listed_at)
 
     def like(topic: Vector, words: set[str]) -> float:
         return overlap(topic, words) / (rarity.length(words) + DAMPING)
 
-    ranked = []
+    ranked: list[Request] = []
+    settled = False  # a later prompt speaks of the lines themselves
     for (at, source, referent), words in zip(asked, prompts, strict=True):
         turn, previous = talk[at], talk[at + 1] if at + 1 < len(talk) and source is talk[at].opening else None
+        # A prompt is not like the work just because its words, or an earlier answer to it, were taken for the reasons.
+        others = (each for each in leading if each.source.head != source.head or not (at or each.source.kind in _TYPED))
+        reasons = {term for each in others for term in each.terms}
+        work = rarity.weighted(Counter([*known, *reasons]))
         features = _wording_features(source.text, referent, path) | {
             **{f"like {name}": like(topic, words) for name, topic in topics.items()},
+            "procedure": procedure_share(terms(source.text[:LONGEST_QUOTE]), found.code.terms),
+            "like work": like(work, words),
+            "holds the reason": bool(at and leading and leading[-1].source.head == source.head),
             "answer like work": like(work, answers[at]) if at else 0,
             "same topic": like(rarity.vector(answers[at + 1]), words | answers[at]) if at + 1 < len(talk) else 0,
             "own turn": not at,
@@ -67,7 +77,10 @@ def requests(talk: list[Exchange], found: Candidates, scores: list[float], path:
             "after the task list": listed * (at < listed_at),
             "opens a discussion": log1p(discussed) * (source is opener),
         }
-        ranked.append(Request(source, referent or plan_of(source, talk[:at]), features))
+        is_unrelated = not referent and max(features["like work"], features["answer like work"]) < RELATED
+        if not (is_unrelated and source.tasks_between and (settled or (turn.changed_files and not turn.cut_short))):
+            ranked.append(Request(source, referent or plan_of(source, talk[:at]), features))
+        settled |= overlap(found.topics["lines"], words & found.code.terms) > SPEAKS_OF
     return ranked
 
 
@@ -119,7 +132,6 @@ def _wording_features(prompt: str, referent: Source | None, path: str) -> Featur
     start = prompt[:LONGEST_QUOTE]
     return {
         "length": log(min(len(f"{prompt[:READ]}{referent.text if referent else ''}".encode()), 400)),
-        "procedure": procedure_share(start),
         "command": start[0] in "/$",
         "reply": is_reply(prompt),
         "asks for tests": bool(re.search(_TEST, start) and not re.search(_TEST, "/".join(path.split("/")[-3:]))),

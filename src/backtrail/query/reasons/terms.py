@@ -5,7 +5,10 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from math import log, sqrt
 
+from backtrail.text.stop_words import STOP_WORDS
+
 STEM = 5  # letters; a word's start stands for all its forms
+COMMON_WEIGHT = 0.1  # of a stop word, beside another term that is as rare
 REPEATS = 0.7  # a share of terms
 
 # Identifiers are split into words. Scripts without spaces give pairs of characters.
@@ -39,8 +42,11 @@ def identifiers(code: str) -> set[str]:
     return set(_IDENTIFIER.findall(code))
 
 
+_COMMON = terms(" ".join(STOP_WORDS))
+
+
 class Rarity:
-    """How much each term tells, judged by the passages at hand, so that no list of common words is needed."""
+    """How much each term tells, judged by the passages at hand. A few passages cannot show that "the" is common."""
 
     def __init__(self, passages: list[set[str]]) -> None:
         counts: Counter[str] = Counter()
@@ -48,6 +54,8 @@ class Rarity:
             counts.update(passage)
         total = len(passages) + 10
         self.weights = {term: log(total / (count + 1)) ** 2 * min(len(term), 4) / 4 for term, count in counts.items()}
+        for term in _COMMON & counts.keys():
+            self.weights[term] *= COMMON_WEIGHT
 
     def vector(self, words: Iterable[str]) -> Vector:
         """Of unit length, over the terms that some passage has."""

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from backtrail.errors import BacktrailError
 from backtrail.query.search.dates import Period, named_period
-from backtrail.query.search.word_forms import STOP_WORDS
 from backtrail.store.case_folding import fold
 from backtrail.store.tokenizer import camel_case_words, split_camel_case, words_of
+from backtrail.text.stop_words import STOP_WORDS
 
 LONGEST = 10_000
 MOST_WORDS = 48
