@@ -38,6 +38,24 @@ def test_of_a_pasted_log_with_no_error_the_question_after_it_is_kept(home):
     assert request["text"].startswith("Why so slow? … 12:0")
 
 
+@pytest.mark.parametrize("line", LOG_LINES)
+def test_a_pasted_log_is_quoted_only_for_its_error(home, line):
+    answer = why(home, edit(Chat(home).ask(f"{log(line)}{FAILURE}\n{log(line)}what is going on here")))
+    assert answer["request"]["text"] == f"what is going on here … {FAILURE}"
+    assert set(texts(answer["reasons"])) <= {FAILURE}
+
+
+@pytest.mark.parametrize("line", LOG_LINES)
+def test_failing_output_is_a_reason_only_for_its_error(home, line):
+    error = "net.py:1:1: IDLE_LIMIT is longer than the carrier allows, so the idle pool fails"
+    chat = Chat(home).ask("Fix it").tool("Bash", {"command": "make check"}, f"{log(line)}{error}", failed=True)
+    assert texts(why(home, edit(chat))["reasons"]) == [error]
+
+
+def test_the_words_typed_beside_a_log_are_a_reason(home):
+    assert texts(why(home, edit(Chat(home).ask(f"{log(STAMPED)}{REASON}")))["reasons"]) == [REASON]
+
+
 @pytest.mark.parametrize(
     "typed",
     [

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from backtrail.paths import name_of
 from backtrail.query.reasons import cues
+from backtrail.query.reasons.pasted_text import quotable
 from backtrail.query.reasons.sentences import LONGEST_QUOTE, Sentence, excerpt, joined, sentences
 from backtrail.query.reasons.sources import Source, Subject
 from backtrail.query.reasons.terms import Rarity, Vector, identifiers, overlap, terms
@@ -86,7 +87,7 @@ def candidates(subject: Subject, sources: list[Source], budget: int) -> Candidat
     """From at most `budget` characters of the sources."""
     code = Code(subject)
     sources = _worth_reading(sources, code, budget)
-    parsed = [_without_unchosen(_parse(source.text), source.chosen) for source in sources]
+    parsed = [_without_unchosen(_parse(source.text, source.kind), source.chosen) for source in sources]
     rarity = Rarity([each.terms for own in parsed for each in own])
     whole = [set[str]().union(*(each.terms for each in own)) for own in parsed]
     topics = _topics(code, sources, whole, rarity)
@@ -193,10 +194,10 @@ def _shortened(text: str, names: list[str], room: int) -> str:
 
 
 @lru_cache(maxsize=512)  # a session's changes share most of their sources
-def _parse(text: str) -> list[Parsed]:
+def _parse(text: str, kind: str) -> list[Parsed]:
     return [
         Parsed(each, terms(each.text), identifiers(each.text), cues.cues_in(each.text), cues.prose_length(each.text))
-        for each in sentences(text)
+        for each in sentences(quotable(text, kind))
     ]
 
 

@@ -77,7 +77,7 @@ def _lines(text: str) -> list[str]:
     """A log that has lost its line breaks is broken before each time stamp."""
     lines: list[str] = []
     for line in text.splitlines():
-        lines += re.split(_STAMP, line) if line.count(":") >= 2 * RUN <= 2 * len(re.findall(_TIME, line)) else [line]
+        lines += re.split(_STAMP, line) if len(re.findall(_TIME, line)) >= RUN else [line]
     return lines
 
 
