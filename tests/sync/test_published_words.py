@@ -131,3 +131,12 @@ def test_a_yes_to_an_excluded_turn_does_not_accept_the_turn_before_that(ada, pub
     chat = Agent(ada).ask("Draft a note for HR about the PRIVATE dismissal").say("Here is the draft.")
     chat.ask("How does the client do it?").read(ada.path / "client/billing.py").say("It sends a key. Shall I?")
     assert "PRIVATE" not in published(chat.ask("yes"))
+
+
+def test_a_yes_to_a_forgotten_turn_does_not_accept_the_turn_before_that(ada, published):
+    chat = Agent(ada).ask("Draft a note for HR about the PRIVATE dismissal").say("Here is the draft.")
+    chat.ask("How does the client do it?").read(ada.path / "client/billing.py").say("It sends a key. Shall I?")
+    chat.ask("yes").save()
+    ada.ask("index")
+    ada.ask("forget", "--project", str(ada.path / "client"), "--yes")
+    assert "PRIVATE" not in published(chat)

@@ -11,6 +11,7 @@ from backtrail.model import Speech, Step, Tool
 from backtrail.query.commits.commit_history import head_of
 from backtrail.query.files.file_actions import Act
 from backtrail.query.files.hits import subject_of
+from backtrail.query.identity.checkouts import FORGETTINGS
 from backtrail.query.lines.recorded_hunks import Edit
 from backtrail.query.reasons.correcting_prompts import PLAIN_NO, concession_in, correction_in
 from backtrail.query.reasons.explain import THOROUGH, Quotation, explain, parts_of
@@ -165,7 +166,8 @@ class Entries:
         }
         lines = [act.touch.diff.replace(LEFT_OUT, "") for acts in files.values() for act in acts]
         public = [*map(self.paths.relative, files), *sorted({each.commit.subject for each in changes}), *lines]
-        return Relevance(self.turns, head, set(files), "\n".join(public), has_gaps=bool(self.exclusions))
+        has_gaps = bool(self.exclusions or self.turns.db.execute(FORGETTINGS).fetchone()[0])
+        return Relevance(self.turns, head, set(files), "\n".join(public), has_gaps=has_gaps)
 
     def _bears_on(self, said: Quotation, head: int, *, vouched: bool = False) -> bool:
         """The words of a turn that worked on these commits need no other sign, unless they are an aside."""

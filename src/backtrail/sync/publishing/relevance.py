@@ -29,7 +29,7 @@ class Relevance:
     def __init__(self, turns: Turns, head: int, paths: set[str], public: str, *, has_gaps: bool) -> None:
         """`paths` are as logged. `public` is what git has anyway: the lines, their files and the commits' subjects.
 
-        If the archive `has_gaps` where turns were excluded, the turn before a "yes" may not be the one that it answers.
+        If turns were excluded or forgotten, it `has_gaps`: the turn before a "yes" may not be the one that it answers.
         """
         self.turns, self.head, self.paths, self.has_gaps = turns, head, paths, has_gaps
         counts = Counter(term for line in public.split("\n") for term in sorted(telling_terms(line)))
