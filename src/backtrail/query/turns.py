@@ -5,16 +5,19 @@ import re
 import sqlite3
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from backtrail.errors import BacktrailError, NotFoundError
 from backtrail.model import Speech, Step, Turn
 from backtrail.paths import as_url
 from backtrail.store import bodies
+from backtrail.text.assent import is_bare_reply
 
 QUESTION_EXCERPT = 400
 TITLE_EXCERPT = 80
 PLAN_SEARCH = 30  # turns, in which a plan that was handed on is looked for
+BARE_REPLIES = 10  # that are looked past, for each turn that is asked for
 SHORTEST_PREFIX = 8
 TIMED_PREFIX = 13
 
@@ -129,13 +132,20 @@ class Turns:
         return [turn for (turn,) in self.db.execute(sql, (head, most))]
 
     def leading_to(self, head: int, most: int) -> list[int]:
-        """The turns before this one, nearest first, and on into the session in which its session's plan was made."""
-        earlier = self.earlier(head, most)
+        """The turns before this one, nearest first, and on into the session in which its session's plan was made.
+
+        Bare replies such as "continue" are among them, but do not count towards `most`.
+        """
+        earlier = self._within_reach(self.earlier(head, most * BARE_REPLIES), most)
         for each in [head, *earlier][-2:]:
             if planned_in := self.load(each).plan_from:
                 planning = [turn for turn in self._last_of(planned_in, before=each) if turn != head]
-                return list(dict.fromkeys([*earlier, *planning]))[:most]
+                return self._within_reach(list(dict.fromkeys([*earlier, *planning])), most)
         return earlier
+
+    def _within_reach(self, heads: list[int], most: int) -> list[int]:
+        counted = (at for at, head in enumerate(heads, 1) if not is_bare_reply(self.question(head)))
+        return heads[: next(islice(counted, most - 1, None), None) if 0 < most < len(heads) else most]
 
     def _last_of(self, session: str, *, before: int) -> list[int]:
         """The turns of the session with this id that began before another turn, nearest first."""

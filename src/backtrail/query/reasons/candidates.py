@@ -87,7 +87,7 @@ def candidates(subject: Subject, sources: list[Source], budget: int) -> Candidat
     """From at most `budget` characters of the sources."""
     code = Code(subject)
     sources = _worth_reading(sources, code, budget)
-    parsed = [_without_unchosen(_parse(source.text, source.kind), source.chosen) for source in sources]
+    parsed = [_without_unchosen(_parse(source.text, source.kind), source.turned_down) for source in sources]
     rarity = Rarity([each.terms for own in parsed for each in own])
     whole = [set[str]().union(*(each.terms for each in own)) for own in parsed]
     topics = _topics(code, sources, whole, rarity)
@@ -201,10 +201,8 @@ def _parse(text: str, kind: str) -> list[Parsed]:
     ]
 
 
-def _without_unchosen(parsed: list[Parsed], chosen: frozenset[str]) -> list[Parsed]:
-    if not chosen or chosen.isdisjoint(each.sentence.option for each in parsed):
-        return parsed
-    return [each for each in parsed if not each.sentence.option or each.sentence.option in chosen]
+def _without_unchosen(parsed: list[Parsed], turned_down: frozenset[str]) -> list[Parsed]:
+    return [each for each in parsed if each.sentence.text not in turned_down] if turned_down else parsed
 
 
 def _topic_of(source: Source) -> str:

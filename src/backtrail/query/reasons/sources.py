@@ -6,7 +6,7 @@ from typing import NamedTuple
 from backtrail.model import Speech, Step, Tool, Turn
 from backtrail.paths import name_of
 from backtrail.query.reasons.comments import comments_in, is_about_another_definition, message_in
-from backtrail.query.reasons.replies import chosen_options, states_a_task
+from backtrail.query.reasons.replies import states_a_task
 from backtrail.query.turns import Turns
 from backtrail.text.git_commands import find_commit
 
@@ -52,14 +52,17 @@ class Source(NamedTuple):
     after: bool = False
     closing: bool = False  # the last words of its turn
     lines_away: int = 0  # of a comment: how far above the lines it is; negative if below
-    chosen: frozenset[str] = frozenset()  # those of its numbered options that the person went on to pick
+    turned_down: frozenset[str] = frozenset()  # its sentences for what the person did not choose
+    picked: tuple["Source", ...] = ()  # of a prompt: the items of the agent's list that it names
+    unaccepted: bool = False  # of a plan
 
 
 def sources_of(turns: Turns, subject: Subject, turns_back: int) -> list[Source]:
     turn = turns.whole(subject.head)
     position = next((at for at, step in enumerate(turn.steps) if step == subject.tool), len(turn.steps))
-    found = [*_before(turns, subject, turn, position, turns_back), *_after(turns, subject, turn, position)]
-    return [*_without_answered_menus(found), *own_sources(subject)]
+    before = _without_answered_menus(list(_before(turns, subject, turn, position, turns_back)))
+    before = _with_choices(list(_without_dropped_plans(before))[::-1])[::-1]
+    return [*before, *_without_answered_menus(list(_after(turns, subject, turn, position))), *own_sources(subject)]
 
 
 def own_sources(subject: Subject) -> Iterator[Source]:
@@ -78,14 +81,50 @@ def _without_answered_menus(sources: list[Source]) -> list[Source]:
 
     def is_menu(source: Source) -> bool:
         question, listed, _ = source.text.partition("\n- ")
-        return bool(listed) and source.kind != "reply" and any(reply.startswith(question) for reply in replies)
+        return bool(listed) and source.kind != "reply" and any(f"(agent: {question}" in reply for reply in replies)
 
     return [source for source in sources if not is_menu(source)]
 
 
+def _without_dropped_plans(sources: list[Source]) -> Iterator[Source]:
+    """`sources` are nearest first."""
+    from backtrail.query.reasons.choices import plan_stands, struck_from
+
+    later_plans: list[str] = []
+    objection = next_prompt = ""
+    for source in sources:
+        if not source.unaccepted:
+            yield source
+        elif plan_stands(source.text, objection, next_prompt, later_plans):
+            yield source._replace(turned_down=frozenset(struck_from(source.text, objection)))
+        objection = source.text if source.kind == "reply" else ""
+        next_prompt = source.text if source.kind == "prompt" else next_prompt
+        later_plans += [source.text] * (source.kind == "plan")
+
+
+def _with_choices(sources: list[Source]) -> list[Source]:
+    """`sources` are in order of time."""
+    from backtrail.query.reasons.choices import Message, choices_in, turned_down
+    from backtrail.query.reasons.menus import one_item_to_a_line
+
+    places = [at for at, each in enumerate(sources) if each.kind in ("prompt", "reply", "answer", "thinking", "plan")]
+    talk = [
+        Message(sources[at].text.partition(" (agent: ")[0], sources[at].kind in ("prompt", "reply")) for at in places
+    ]
+    choices, marked = choices_in(talk), list(sources)
+    for at, unchosen in zip(places, turned_down(talk, choices), strict=True):
+        if unchosen:
+            text, earlier = one_item_to_a_line(sources[at].text), sources[at].turned_down
+            marked[at] = sources[at]._replace(text=text, turned_down=earlier | unchosen)
+    for choice in choices:
+        offer, at = sources[places[choice.offered]], places[choice.made]
+        items = (offer._replace(text=choice.menu.items[label]) for label in sorted(choice.named))
+        marked[at] = sources[at]._replace(picked=tuple(items))
+    return marked
+
+
 def _before(turns: Turns, subject: Subject, turn: Turn, position: int, most: int) -> Iterator[Source]:
     messages = changes = commits = tasks = 0
-    chosen: frozenset[str] = frozenset()
     for back, head in enumerate([subject.head, *turns.leading_to(subject.head, most)]):
         if back:
             turn = turns.whole(head) if back <= WITH_SUBAGENTS else turns.load(head)
@@ -108,10 +147,9 @@ def _before(turns: Turns, subject: Subject, turn: Turn, position: int, most: int
                     commits_between=commits,
                     tasks_between=tasks,
                     closing=said[1] is conclusion,
-                    chosen=chosen if step else frozenset(),
+                    unaccepted=isinstance(step, Speech) and step.kind == "plan" and step.outcome != "ok",
                 )
                 messages += 1
-        chosen = chosen_options(turn.question)
         tasks += opening == "prompt" and states_a_task(turn.question)
 
 
@@ -129,7 +167,7 @@ def _after(turns: Turns, subject: Subject, turn: Turn, position: int) -> Iterato
                 if not (committed and message[0] == "commit"):
                     yield Source(*message, head, -ahead, messages, changes, after=True)
                 committed |= message[0] == "commit" and step.outcome != "failed"
-            elif not ahead and isinstance(step, Speech) and (said := _said(step)):
+            elif not ahead and isinstance(step, Speech) and step.outcome != "rejected" and (said := _said(step)):
                 # Words among the changes to other files are about those, whatever names they share with ours.
                 if at > last_other or name in step.text:
                     yield Source(*said, head, 0, messages, changes, after=True, closing=said[1] is conclusion)
@@ -157,7 +195,8 @@ def _said(step: Step) -> tuple[str, str] | None:
         failed = step.outcome == "failed" and step.command and step.output
         return ("output", step.output[-LONGEST_OUTPUT:]) if failed else None
     if step.kind == "reply":
-        return "reply", " ".join(filter(None, [step.question, step.text, step.option and f"({step.option})"]))
+        agents = " ".join(filter(None, [step.question, step.option]))
+        return "reply", f"{step.text} (agent: {agents})" if agents else step.text
     if step.kind == "todo":
         return None
     return step.kind, step.text
