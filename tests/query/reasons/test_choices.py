@@ -58,6 +58,7 @@ def test_only_the_option_that_stands_is_a_reason(home, replies):
     [
         f"{MENU}\n\nI recommend option 1. A retry avoids a handshake because the idle pool stays warm.",
         f"{MENU}\n\nI recommend a retry, because the idle pool stays warm.",
+        f"1. {RETRY}\n2. {LOWER}\n\nI recommend retrying, because the idle pool stays warm.",
         f"Options: (1) {RETRY[:-1]}, (2) {LOWER[:-1]}, or (3) {PING}",
         f"**Option 1: Again**\n{RETRY}\n\n**Option 2: Sooner**\n{LOWER}\n\nI suggest option 1, as a retry is safe.",
     ],
@@ -80,6 +81,18 @@ def test_where_the_pick_is_unclear_no_option_is_quoted(home, reply):
 def test_a_single_proposal_that_was_refused_is_no_reason(home):
     answer = answer_after(home, f"{REASON}\n\nI recommend a retry, because the idle pool stays warm.", "no, lower it")
     assert texts(answer["reasons"]) == [REASON]
+
+
+@pytest.mark.parametrize(
+    "replies",
+    [
+        ["2 -> Good. Where shall it run: on one host, or on three?", "3"],
+        ["3. Rename the nightly report"],
+        ["now how does 3 work?"],
+    ],
+)
+def test_a_number_that_means_something_else_chose_nothing(home, replies):
+    assert PING not in answer_after(home, MENU, *replies)["request"]["text"]
 
 
 def test_a_number_in_a_task_picks_nothing(home):

@@ -8,10 +8,13 @@ from backtrail.query.reasons import picks
 from backtrail.query.reasons.menus import ADVICE, RIVALS, Menu, menus_in, one_item_to_a_line
 from backtrail.query.reasons.sentences import Sentence, sentences
 from backtrail.query.reasons.terms import terms
+from backtrail.text.assent import is_bare_reply
 
 MENU_REACH = 5  # times that the person may speak before they pick
+INVITATION = 600  # characters at the end of a message, in which it may ask for a pick
 SAME_PLAN = 0.4  # the share of a plan's terms that a revision of it has
 
+_INVITES = r"(?i)\?|\b(?:reply with|choose|pick|select)\b"
 _MENTION = rf"(?i)(?:\b(?:{picks.NAMED})|recommend\w*:?|go with) [#(]?(\d\d?|[b-d]|(?-i:A)|a(?! \w))\b(?![-.]\w)"
 
 
@@ -28,72 +31,78 @@ class Choice(NamedTuple):
     named: frozenset[str] = frozenset()  # those that the person picked by their labels
 
 
+class Reply(NamedTuple):
+    words: str
+    pick: picks.Pick
+    sequel: str  # how the agent went on
+    offers: list[int]  # the places of the messages that it may answer, nearest first
+
+
 def choices_in(talk: Sequence[Message]) -> list[Choice]:
     """The last word on each list. `talk` is in order of time."""
     offers: list[int] = []
     made: dict[int, Choice] = {}
     for at, (words, by_person) in enumerate(talk):
-        if not by_person:
-            continue
-        if at and not talk[at - 1].by_person:
+        if by_person and at and not talk[at - 1].by_person:
             offers = [at - 1, *offers[: MENU_REACH - 1]]
+        if not (by_person and offers):
+            continue
         sequel = next((each.text[: picks.READ] for each in talk[at + 1 : at + 2] if not each.by_person), "")
-        pick = picks.pick_in(words) if offers else picks.Pick()
-        if any(pick):
-            offered, menu = _menu_for(pick, sequel, talk, offers, made)
-        else:
-            with_rivals = (each for each in offers if each in made or re.search(RIVALS, talk[each].text))
-            live = (
-                (each, menu)
-                for each in with_rivals
-                for menu in menus_in(talk[each].text)
-                if menu.rivals or each in made
-            )
-            offered, menu = next(live, (0, None))
-        if (
-            menu
-            and (standing := _standing(menu, pick, words, sequel, talk[offered].text, made.get(offered))) is not None
-        ):
-            made[offered] = Choice(menu, offered, at, standing, pick.chosen)
+        reply = Reply(words, picks.pick_in(words), sequel, offers)
+        answered = _picked_from(reply, talk, made) if any(reply.pick) else _open_menu(offers, talk, made)
+        if answered:
+            offered, menu = answered
+            earlier = made[offered].standing if offered in made else frozenset()
+            standing = _standing(menu, reply, earlier, talk[offered].text if offered == offers[0] else "")
+            if standing is not None:
+                made[offered] = Choice(menu, offered, at, standing, reply.pick.chosen)
     return list(made.values())
 
 
-def _menu_for(
-    pick: picks.Pick, sequel: str, talk: Sequence[Message], offers: list[int], made: dict[int, Choice]
-) -> tuple[int, Menu | None]:
-    """The nearest list with these labels. If another may be meant, the agent's next words must tell which."""
-    labels = pick.chosen or pick.refused
-    lists = [(at, menu) for at in offers for menu in menus_in(talk[at].text) if labels <= menu.items.keys()]
-    if not lists:
-        return 0, None
-    nearest = lists[0][0]
-    if meant := [(at, menu) for at, menu in lists if at == nearest and menu.rivals]:
-        return meant[0] if len(meant) == 1 else (0, None)
-    meant = [(at, menu) for at, menu in lists if at == nearest or menu.rivals or at in made]
-    texts = {str(number): " ".join(menu.items[each] for each in labels) for number, (_, menu) in enumerate(meant)}
-    number = "0" if len(meant) == 1 else _most_alike(texts, sequel)
-    return meant[int(number)] if number else (0, None)
+def _open_menu(offers: list[int], talk: Sequence[Message], made: dict[int, Choice]) -> tuple[int, Menu] | None:
+    """The nearest list that can be answered without naming a label."""
+    likely = (at for at in offers if at in made or re.search(RIVALS, talk[at].text))
+    return next(((at, menu) for at in likely for menu in menus_in(talk[at].text) if menu.rivals or at in made), None)
 
 
-def _standing(
-    menu: Menu, pick: picks.Pick, words: str, sequel: str, offer: str, before: Choice | None
-) -> frozenset[str] | None:
-    """The items that may still be reasons after these words, or None if the words change nothing."""
-    earlier = before.standing if before else frozenset()
-    if pick.chosen:
-        return pick.chosen | (earlier - pick.refused if picks.adds_a_pick(words) else frozenset())
-    if picks.takes_all(words) or (pick.refused and not menu.rivals):
-        return frozenset(menu.items.keys() - pick.refused)
-    if not menu.rivals or (earlier and not pick.refused and not picks.rejects(words)):
-        return None
-    left = {label: text for label, text in menu.items.items() if label not in pick.refused}
-    if len(left) == 1:
+def _picked_from(reply: Reply, talk: Sequence[Message], made: dict[int, Choice]) -> tuple[int, Menu] | None:
+    """The list whose labels a reply names. Where there is doubt, the agent's next words must repeat the item."""
+    labels, last = reply.pick.chosen or reply.pick.refused, reply.offers[0]
+    lists = [(at, menu) for at in reply.offers for menu in menus_in(talk[at].text) if labels <= menu.items.keys()]
+    if re.match(r"\W*\w\w?[.)] +\S+ \S+ \S", reply.words):  # a pasted item, which may be from anywhere
+        return next(((at, menu) for at, menu in lists if _most_alike(menu.items, reply.words) in labels), None)
+    nearest = [(at, menu) for at, menu in lists if at == last]
+    nearest = [(at, menu) for at, menu in nearest if menu.rivals] or nearest
+    # An earlier choice is still open, or can be changed, unless the agent has gone on to another question.
+    reopens = picks.rejects(reply.words) or picks.adds_a_pick(reply.words)
+    earlier = [(at, menu) for at, menu in lists if at != last and (menu.rivals or at in made)]
+    pending = [(at, menu) for at, menu in earlier if reopens or not (at in made and made[at].named)]
+    if len(nearest) == 1 and (
+        nearest[0][1].rivals or not earlier or re.search(_INVITES, talk[last].text[-INVITATION:])
+    ):
+        return nearest[0]
+    repeated = ((at, menu) for at, menu in nearest + earlier if _most_alike(menu.items, reply.sequel, 2) in labels)
+    return next(repeated, pending[0] if len(pending) == 1 and not nearest else None)
+
+
+def _standing(menu: Menu, reply: Reply, earlier: frozenset[str], offer: str) -> frozenset[str] | None:
+    """The items that may still be reasons, or None for no change. `offer` is empty if the agent has spoken since."""
+    words, (chosen, refused) = reply.words, reply.pick
+    if chosen:
+        return chosen | (earlier - refused if picks.adds_a_pick(words) else frozenset())
+    left = {label: text for label, text in menu.items.items() if label not in refused}
+    takes_all = picks.takes_all(words) and (offer or not menu.rivals or "both" in words)
+    if takes_all or (refused and (len(left) == 1 or not menu.rivals)):
         return frozenset(left)
-    wanted = "" if words.endswith("?") else picks.wanted_and_unwanted(words)[0]
-    label = _most_alike(left, wanted) or ("" if words.endswith("?") else _most_alike(left, sequel))
-    if not label and len(words.split()) < 6 and not (picks.rejects(words) or words.endswith("?")) and words.isascii():
-        advice = next((each for each in reversed(sentences(offer)) if re.search(ADVICE, each.text)), None)
-        label = next(iter(sorted(_mentioned(advice.text) & left.keys())), "") if advice else ""
+    if not menu.rivals or (earlier and not refused and not picks.rejects(words)):
+        return None
+    if words.endswith("?"):
+        return frozenset()
+    least = 1 if offer else 2
+    label = _most_alike(left, picks.wanted_and_unwanted(words)[0], least) or _most_alike(left, reply.sequel, 2)
+    if not label and is_bare_reply(words) and not picks.rejects(words):
+        advice = [each.text for each in sentences(offer) if re.search(ADVICE, each.text)]
+        label = min(_mentioned("".join(advice[-1:])) & left.keys(), default="")
     return frozenset([label] if label else [])
 
 
@@ -155,12 +164,12 @@ def _mentioned(sentence: str) -> set[str]:
     return {label.lower() for label in re.findall(_MENTION, sentence)}
 
 
-def _most_alike(items: dict[str, str], text: str) -> str:
+def _most_alike(items: dict[str, str], text: str, least: int = 1) -> str:
     """The label of the item that clearly has most of the text's words to itself. Empty if there is none."""
     words = {label: terms(item) for label, item in items.items()}
     holders = ([label for label in items if term in words[label]] for term in _telling(text))
     votes = [labels[0] for labels in holders if len(labels) == 1]
-    return next((label for label in items if 3 * votes.count(label) > 2 * len(votes)), "")
+    return next((label for label in items if votes.count(label) >= max(least, 0.6 * len(votes))), "")
 
 
 def _telling(text: str) -> set[str]:

@@ -70,6 +70,7 @@ def _quoted(item: list[Sentence], said: list[Sentence]) -> str:
     label, heading = item[0].option, item[0].heading.replace("**", "")
     titled = heading and not any(each.heading == item[0].heading and each.option != label for each in said)
     # Under the last option's heading stand the message's closing words too.
-    closing = (at for at, each in enumerate(item) if at and (each.text.endswith("?") or re.search(ADVICE, each.text)))
+    later = (at for at, each in enumerate(item) if each.paragraph != item[0].paragraph and not each.item)
+    closing = (at for at in later if item[at].text.endswith("?") or re.search(ADVICE, item[at].text))
     text = joined(item[: next(closing, None)])
     return labelled(label, f"{heading}: {text}" if titled and not text.startswith(heading) else text)

@@ -30,7 +30,7 @@ _DISLIKED = (
     r" (?:not|too|bad|wrong|worse|hacky|overkill|useless|risky|slow|out)\b)"
 )
 _REMARK = r"\W*(?:is|are|was|seems?|sounds?|looks?|feels?|would|will)\b"
-_QUESTION = r"\W*(?:(?:and|but|so|ok) )?(?:what|how|why|is|isn't|are|does|do we|would|will|explain)\b"
+_QUESTION = r"\W*(?:(?:and|but|so|ok|now|can you) )?(?:what|how|why|is|isn't|are|does|do we|would|will|explain)\b"
 _CORRECTION = r"\b(?:actually|no|wait|sorry|meant?|but|rather)\b(?!.*\balso\b)"
 
 
@@ -44,7 +44,7 @@ def pick_in(prompt: str) -> Pick:
     text = re.sub(r"`[^`]*`|\[image #\d+\]", "code", prompt[:READ].lower().replace("’", "'"))
     text = re.sub(_SPELLED, lambda found: f"option {_NUMBERS[found[found.lastindex or 0]]}", text)
     text = re.sub(r"\b(not #?\w), ", r"\1; ", text)  # "not 1, 2" is no list
-    has_own_list = re.match(r"(?s)\W*1 ?[.):-] .*\s2 ?[.):-] ", text)
+    has_own_list = re.search(r"(?ms)^\W*1 ?[.):-] .*\s2 ?[.):-] ", text)
     asked: set[str] = set()
     refused: set[str] = set()
     remarked: list[set[str]] = []
@@ -60,7 +60,7 @@ def pick_in(prompt: str) -> Pick:
         labels = _labels(found[0])
         if re.search(_NOT, before) or re.match(_DISLIKED, after) or re.search(r"\b(?:all|any\w+) but $", start):
             refused |= labels
-        elif re.match(_REMARK, after):
+        elif re.match(_REMARK, after) or re.search(r"(?<!go )\bfor #?$", before):
             remarked.append(labels)
         else:
             asked = labels if re.search(_CORRECTION, start[previous:]) else asked | labels
