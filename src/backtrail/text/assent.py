@@ -10,7 +10,7 @@ _ASSENT = frozenset(
     lets continue proceed implement apply fix make change changes proposed plan option number approach one two three
     first second third last sounds looks to me try again start ship a b c d no nope or but wait actually hmm can could
     should shall we i i'd like want think maybe too also instead rather use pick take tackle resume keep going carry
-    next
+    next above implementation
     hi hello hey ja oui si sí да ок давай хорошо 好 好的 可以 是 是的 继续 行 はい""".split()  # noqa: SIM905
 )
 

@@ -127,9 +127,10 @@ def test_what_a_revision_dropped_from_a_plan_is_no_reason(home):
     assert_only_lowering(why(home, edit(chat)))
 
 
-def test_a_plans_button_is_not_its_title(home):
+@pytest.mark.parametrize("button", ["Implement the plan.", "Implement the plan above.", "Start implementation"])
+def test_a_plans_button_is_not_its_title(home, button):
     chat = Chat(home).ask(TASK).tool("ExitPlanMode", {"plan": f"# Fix the pool\n\n{REASON}"}, REFUSAL, failed=True)
-    answer = why(home, edit(chat.ask("Implement the plan.")))
+    answer = why(home, edit(chat.ask(button)))
     assert (answer["request"]["text"], texts(answer["reasons"])) == (TASK, [REASON])
 
 

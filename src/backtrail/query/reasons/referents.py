@@ -5,12 +5,11 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from backtrail.formats.plans_and_reports import PLAN_BUTTON
 from backtrail.query.reasons.candidates import DAMPING, Candidates
 from backtrail.query.reasons.cues import cues_in, is_progress_talk, prose_length
 from backtrail.query.reasons.exchanges import Exchange
 from backtrail.query.reasons.menus import LONGEST_LIST, labelled
-from backtrail.query.reasons.replies import LONGEST_REPLY, chosen_options, points_back
+from backtrail.query.reasons.replies import LONGEST_REPLY, chosen_options, points_back, states_a_task
 from backtrail.query.reasons.requests import title_of
 from backtrail.query.reasons.sentences import LONGEST_QUOTE, joined, sentences
 from backtrail.query.reasons.sources import Source
@@ -71,7 +70,7 @@ def ticket_of(prompt: Source, said: list[Source]) -> Source | None:
 def plan_of(prompt: Source, later: list[Exchange]) -> Source | None:
     """The title of a plan that came of the prompt and was carried out in one of the `later` turns."""
     for plan in (each for turn in later for each in [*reversed(turn.said), turn.opening] if each.kind == "plan"):
-        if PLAN_BUTTON.match(plan.text) and not title_of(plan.text):
+        if not states_a_task(plan.text):  # a button, such as "Implement the plan."
             continue
         # Of a published plan, the title may be all that there is.
         title = found[1] if (found := title_of(plan.text)) else plan.text * (len(plan.text) <= LONGEST_REPLY)
