@@ -11,7 +11,9 @@ _ASSENT = frozenset(
     first second third last sounds looks to me try again start ship a b c d no nope or but wait actually hmm can could
     should shall we i i'd like want think maybe too also instead rather use pick take tackle resume keep going carry
     next above implementation
-    hi hello hey ja oui si sí да ок давай хорошо 好 好的 可以 是 是的 继续 行 はい""".split()  # noqa: SIM905
+    hi hello hey ja bitte weiter mach das oui vas si sí sim vale dale pode continua continuar да ок давай хорошо делай
+    好 好的 好吧 可以 是 是的 对 對 嗯 行 继续 繼續 继续吧 改吧 做吧 没问题 沒問題
+    はい お願いします 続けて 네 응 진행해""".split()  # noqa: SIM905
 )
 
 

@@ -60,6 +60,7 @@ def test_a_reason_names_its_kind_and_turn(home):
         "Now let me update net.py. All tests pass.",
         "Files changed:\n- `net.py`\n- `src/pool/limits.py`",
         '{"findings": [{"title": "The idle limit is too long, so sockets die"}]}',
+        "The first patch didn't apply cleanly, because net.py already has an edit near `IDLE_LIMIT`.",
         "Applying the change to the idle limit now.",
         "I'm checking the callers of `IDLE_LIMIT` to keep them in step.",
         "What if the idle limit in net.py were removed instead?",
@@ -129,3 +130,11 @@ def test_of_a_list_of_fixes_the_quote_starts_at_the_one_about_the_line(home):
     fixes = "- Round totals last, because cents were lost\n- Lower `IDLE_LIMIT`, because idle sockets were dropped"
     [reason, *_] = why(home, edit(Chat(home).ask("Fix the findings")).say(fixes))["reasons"]
     assert reason["text"] == "Lower `IDLE_LIMIT`, because idle sockets were dropped"
+
+
+def test_a_yes_in_another_language_keeps_the_diagnosis_before_it(home):
+    diagnosis = "承运商会在一分钟后关闭空闲连接，所以复用的连接会导致下一次请求失败。"
+    chat = Chat(home).ask("购买在空闲后失败，请找出原因").say("我先看一下 net.py 文件。").read("net.py").say(diagnosis)
+    answer = why(home, edit(chat.ask("好的，改吧").say("现在我来修改 net.py：")).say("完成了，所有测试都通过了。"))
+    assert texts(answer["reasons"]) == [diagnosis]
+    assert answer["request"]["turn"] == 0

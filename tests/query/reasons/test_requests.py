@@ -107,3 +107,8 @@ def test_an_aside_about_another_matter_is_quoted_nowhere(home):
     answer = why(home, edit(chat.ask("oh and use uv rather than pip in this repository").say(REASON)))
     assert answer["request"]["text"] == "Label purchases hang when the pool is idle"
     assert not any("pip" in each["text"] for each in answer["reasons"])
+
+
+def test_a_link_is_quoted_by_its_words(home):
+    request = why(home, edit(Chat(home).ask("Lower the limit in [net.py](/srv/shop/net.py:1)")))["request"]
+    assert request["text"] == "Lower the limit in net.py"

@@ -5,7 +5,7 @@ import re
 from backtrail.query.reasons.sentences import Sentence, joined, sentences
 from backtrail.query.reasons.terms import terms
 
-CAUSE, PURPOSE, FAULT, CONTRAST, STEP, CHECK, REPORT, RETELLING, MUSING, LOOKING = (1 << bit for bit in range(10))
+CAUSE, PURPOSE, FAULT, CONTRAST, STEP, CHECK, REPORT, RETELLING, MUSING, LOOKING, MISHAP = (1 << n for n in range(11))
 REASONING = CAUSE | PURPOSE | FAULT | CONTRAST
 
 _PHRASES = {
@@ -20,7 +20,10 @@ _PHRASES = {
     STEP: """let me|i can|i'll|i will|i'm going|i am going|now i|next i|i need to|i should|i have all|i have the
         |now let's""",
     LOOKING: """i'm checking|i'm running|i'm rerunning|i'm reading|i'm looking|i'm inspecting|i'm verifying
-        |i'm searching|i'm reviewing|i'll check|i'll run|i'll rerun|i'll read|i'll look|i'll inspect|i'll verify""",
+        |i'm searching|i'm reviewing|i'm re reading|i'm rereading|i'm locating|i'm opening|i'm tracing|i'm confirming
+        |i'm scanning|i'll check|i'll run|i'll rerun|i'll read|i'll look|i'll inspect|i'll verify""",
+    MISHAP: """patch didn't|patch did not|patch failed|patch missed|patch context|apply cleanly|edit failed|edit didn't
+        |hunk failed""",
     CHECK: """tests pass|test passes|tests passed|lint passes|all clean|all green|is complete|now complete|as expected
         |diagnostics|all tests|pushed|committed and|succeeded|successfully|looks good""",
     MUSING: """what if|alternatively|another option|one option|or maybe|or even|or we|or i|i wonder|not sure
@@ -70,8 +73,9 @@ def gives_a_cause(said: str) -> bool:
 
 
 def is_progress_talk(cues: int) -> bool:
-    """Whether a sentence only announces a step or reports a check."""
-    return bool(cues & (STEP | CHECK)) and not cues & (CAUSE if cues & LOOKING else CAUSE | PURPOSE)
+    """Whether a sentence only announces a step, reports a check, or tells of trouble with the agent's own tools."""
+    explains = cues & (CAUSE if cues & LOOKING else CAUSE | PURPOSE)
+    return bool(cues & MISHAP or (cues & (STEP | CHECK) and not explains))
 
 
 def procedure_share(words: set[str], code: set[str]) -> float:

@@ -5,7 +5,15 @@ from collections import Counter
 from itertools import groupby
 
 from backtrail.query.reasons.pasted_text import error_lines, is_question, says_what_failed, split_prompt
-from backtrail.query.reasons.sentences import LONGEST_QUOTE, Sentence, excerpt, joined, one_line, sentences
+from backtrail.query.reasons.sentences import (
+    LONGEST_QUOTE,
+    Sentence,
+    excerpt,
+    joined,
+    one_line,
+    sentences,
+    without_link_addresses,
+)
 from backtrail.query.reasons.terms import Vector, overlap, terms
 from backtrail.text.error_lines import ERROR_LINE
 
@@ -25,7 +33,8 @@ def task_in(prompt: str, about: Vector | None = None, room: int = LONGEST_QUOTE)
     Of a list of tasks it is the one that the change is `about`. Of other long prompts it is the start, and the sentence
     that asks most plainly for the change.
     """
-    if len(whole := one_line(prompt[: 4 * LONGEST_QUOTE])) <= room and len(prompt.rstrip()) <= 4 * LONGEST_QUOTE:
+    whole = one_line(without_link_addresses(prompt[: 4 * LONGEST_QUOTE]))
+    if len(whole) <= room and len(prompt.rstrip()) <= 4 * LONGEST_QUOTE:
         return whole
     if len(prompt) > LONGEST_PROMPT:
         prompt = f"{prompt[: LONGEST_PROMPT // 2]}\n{prompt[-LONGEST_PROMPT // 2 :]}"

@@ -64,7 +64,7 @@ def sentences(markdown: str) -> list[Sentence]:
                 continue
         marker = re.match(_ITEM, text).end()  # type: ignore[union-attr]
         text = text[marker:].replace("**", "")
-        for sentence in re.split(_BREAK, re.sub(_LINK, r"\1", text) if "](" in text else text):
+        for sentence in re.split(_BREAK, without_link_addresses(text)):
             found += [Sentence(piece, section, paragraph, heading, marker > 0, option) for piece in _pieces(sentence)]
     return found
 
@@ -83,6 +83,10 @@ def without_borders(text: str) -> str:
     return "\n".join(
         one_line(line) if re.search(_BORDER, line) and line.lstrip()[0] != "│" else line for line in text.split("\n")
     )
+
+
+def without_link_addresses(markdown: str) -> str:
+    return re.sub(_LINK, r"\1", markdown) if "](" in markdown else markdown
 
 
 def one_line(text: str) -> str:
