@@ -7,6 +7,7 @@ from typing import NamedTuple
 from backtrail.git.command import Git, GitError
 
 IGNORED_REVISIONS = ".git-blame-ignore-revs"  # forges honour this name without being told to
+SHORTEST_COPY = 150  # letters and digits from another file; git's own 40 takes a common idiom for a copy
 
 _ENTRY = re.compile(r"(?ms)^([0-9a-f]{40,64}) \d+ (\d+) (\d+)$.*?^filename ([^\n]*)$")
 
@@ -32,7 +33,7 @@ def blame_runs(
     git: Git, path: str, spans: list[tuple[int, int]], revision: str = "", text: str = ""
 ) -> list[BlamedRun]:
     """Of a revision's file, a text of it, or the working file; through white space, moves and ignored revisions."""
-    options = ("--incremental", "-w", "-M", "-C", *(f"-L{first},{last}" for first, last in spans))
+    options = ("--incremental", "-w", "-M", f"-C{SHORTEST_COPY}", *(f"-L{first},{last}" for first, last in spans))
     file = (*([revision] if revision else ["--contents", "-"] if text else []), "--", path)
     listed = [f"--ignore-revs-file={IGNORED_REVISIONS}"] * os.path.isfile(os.path.join(git.root, IGNORED_REVISIONS))
     try:

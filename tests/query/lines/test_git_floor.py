@@ -117,3 +117,14 @@ def test_git_s_words_are_masked_for_agents_and_stay_text_in_the_viewer(home):
     assert "Charge tax" in reply
     assert "Charge tax &lt;b&gt;" in page
     assert token not in reply + page
+
+
+def test_an_idiom_that_another_file_has_is_no_copy(home):
+    idiom = "    if warnings_so_far is None:\n        warnings_so_far = collect_warnings(order)\n"
+    start_repository(home, home.project, {"cart.py": f"def check(order, warnings_so_far):\n{idiom}"})
+    files = {
+        "cart.py": f"def check(order, warnings_so_far):\n{idiom}    return 1\n",
+        "post.py": f"def ship(parcel):\n{idiom}",
+    }
+    commit(home, "Warn before shipping", files)
+    assert [each["subject"] for each in home.ask("why", "post.py:3")["commits"]] == ["Warn before shipping"]
