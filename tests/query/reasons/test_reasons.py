@@ -41,6 +41,12 @@ def test_a_yes_is_shown_with_the_offer_itself(home):
     assert home.ask("why", "net.py")["hits"][0]["proposal"] == offer
 
 
+def test_a_yes_to_a_whole_list_is_not_shown_with_one_items_advice(home):
+    findings = "1. Totals are a cent out. The fix is to round them last.\n2. Idle sockets are dropped."
+    Chat(home).ask("Review the shop").say(findings).ask("fix them all").edit("net.py", "a", "b").save()
+    assert home.ask("why", "net.py")["hits"][0]["proposal"] is None
+
+
 def test_an_offer_that_points_back_comes_with_what_it_means(home):
     advice = "I recommend reconnecting before each batch."
     chat = Chat(home).ask("Why does it hang?").say(f"{REASON}\n\n{advice}\n\nIt is five lines.\n\nShall I do that?")

@@ -112,3 +112,10 @@ def test_an_aside_about_another_matter_is_quoted_nowhere(home):
 def test_a_link_is_quoted_by_its_words(home):
     request = why(home, edit(Chat(home).ask("Lower the limit in [net.py](/srv/shop/net.py:1)")))["request"]
     assert request["text"] == "Lower the limit in net.py"
+
+
+def test_a_plan_is_the_request_where_its_session_asked_for_nothing(home):
+    plan = f"# Stop the hangs\n\n## Context\n\n{REASON}"
+    Chat(home, start="2026-03-01T08:00:00").ask("continue").tool("ExitPlanMode", {"plan": plan}).save()
+    request = why(home, edit(Chat(home).ask(f"Implement the following plan:\n\n{plan}")))["request"]
+    assert (request["kind"], request["text"].endswith(REASON)) == ("plan", True)

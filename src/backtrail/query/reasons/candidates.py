@@ -114,14 +114,18 @@ def candidates(subject: Subject, sources: list[Source], budget: int) -> Candidat
                 "late": span.start / len(own),
                 "late thinking": span.start / len(own) * (source.kind == "thinking"),
             }
-            # Words before a large edit cannot be about all of it. Those in another script share none with code.
-            if len(subject.diff) > LARGE and source.kind != "comment" and not features["names the file"]:
-                common = features["terms of the change"] + overlap(topics["near"], words) / 10
-                if common < LEAST_IN_COMMON and all(map(str.isascii, words)):
-                    continue
+            if len(subject.diff) > LARGE and source.kind != "comment" and not _names_a_part(features, words, topics):
+                continue
             if _bears_on_the_change(source, features) and _says_something(source, run):
                 found.append(Candidate(text, source, span, words, features))
     return Candidates(found, topics, rarity, code)
+
+
+def _names_a_part(features: Features, words: set[str], topics: dict[str, Vector]) -> bool:
+    """Words before a large edit cannot be about all of it. In another script, they can be like other talk only."""
+    common = features["terms of the change"] + overlap(topics["near"], words) / 10
+    is_retold = not all(map(str.isascii, words)) and likeness(features) >= RELATED
+    return bool(features["names the file"]) or common >= LEAST_IN_COMMON or is_retold
 
 
 def _bears_on_the_change(source: Source, features: Features) -> bool:

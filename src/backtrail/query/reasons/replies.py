@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from backtrail.query.reasons.picks import pick_in, rejects
+from backtrail.query.reasons.picks import pick_in, rejects, takes_all
 from backtrail.query.reasons.sentences import Sentence, excerpt, joined, sentences
 from backtrail.query.turns import QUESTION_EXCERPT, Turns
 from backtrail.text.assent import is_bare_reply
@@ -78,7 +78,8 @@ def background(turns: Turns, head: int) -> Background:
         offer = _picked(turns, head, earlier)
     else:
         last = next((text for each in earlier[:2] if (text := turns.load(each).conclusion)), "")
-        offer = "" if rejects(prompt) else _offer(sentences(last[-12_000:]))
+        is_for_a_list = takes_all(prompt) and not re.search(_OFFERS, last)  # one item's advice would stand for all
+        offer = "" if rejects(prompt) or is_for_a_list else _offer(sentences(last[-12_000:]))
     return Background(asked[:QUESTION_EXCERPT] or None, excerpt(offer, LONGEST_OFFER) or None)
 
 

@@ -37,7 +37,8 @@ class Request(NamedTuple):
 
 def requests(talk: list[Exchange], found: Candidates, scores: list[float], path: str) -> list[Request]:
     """`scores` are those of the reasons, since the task usually shares words with them."""
-    asked = list(_asked(talk, found))
+    handed_on = [(at, each.opening, None) for at, each in enumerate(talk) if each.opening.kind == "plan"]
+    asked = list(_asked(talk, found)) or handed_on[:1]
     prompts = [terms(f"{source.text[:READ]} {referent.text if referent else ''}") for _, source, referent in asked]
     answers = [_answered(each) for each in talk] if len(asked) > 1 else [set[str]()] * len(talk)
     rarity = Rarity([*prompts, *answers, *(each.terms for each in found.passages[::4])])
