@@ -144,3 +144,10 @@ def test_a_yes_in_another_language_keeps_the_diagnosis_before_it(home):
     answer = why(home, edit(chat.ask("好的，改吧").say("现在我来修改 net.py：")).say("完成了，所有测试都通过了。"))
     assert texts(answer["reasons"]) == [diagnosis]
     assert answer["request"]["turn"] == 0
+
+
+def test_the_answer_to_an_earlier_question_about_something_else_is_no_reason(home):
+    other = "The labels are printed by the small model, because it is cheaper and the labels are simple."
+    chat = Chat(home).ask("Which model prints the labels?").say(other)
+    answer = why(home, edit(chat.ask("Printing the labels hangs")).say("The labels print again."))
+    assert other not in texts(answer["reasons"])

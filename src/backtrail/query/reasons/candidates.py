@@ -14,6 +14,7 @@ from backtrail.query.reasons.pasted_text import quotable
 from backtrail.query.reasons.sentences import LONGEST_QUOTE, Sentence, excerpt, joined, sentences
 from backtrail.query.reasons.sources import Source, Subject
 from backtrail.query.reasons.terms import Rarity, Vector, identifiers, overlap, terms
+from backtrail.query.telling_terms import telling_terms
 
 NEAR = 3  # lines on each side
 MOST_SENTENCES = 4
@@ -74,6 +75,9 @@ class Code:
         added, removed = identifiers(self.added), identifiers(self.removed)
         self.new_names, self.all_names = added ^ removed, added | removed | self.names
         self.terms = terms(f"{self.near} {self.added}")
+        self.telling = telling_terms(
+            f"{self.near} {self.definition} {self.file.partition('.')[0]} {self.removed[:1500]}"
+        )
 
 
 class Candidates(NamedTuple):
@@ -107,6 +111,8 @@ def candidates(subject: Subject, sources: list[Source], budget: int) -> Candidat
             features |= {
                 "opens like near": overlap(topics["near"], run[0].terms) / (rarity.length(run[0].terms) + DAMPING),
                 "terms of the change": overlap(topics["change"], words) / 10,
+                "code words": log1p(len(words & code.telling)),
+                "no code words": words.isdisjoint(code.telling) and all(map(str.isascii, words)),
                 "procedure": cues.procedure_share(words, code.terms),
                 "rare terms": length / 10,
                 "first": span.start == 0,
@@ -130,6 +136,8 @@ def _names_a_part(features: Features, words: set[str], topics: dict[str, Vector]
 
 def _bears_on_the_change(source: Source, features: Features) -> bool:
     """Words from before other work or another request must share something with it. So must a few closing words."""
+    if source.tasks_between and source.kind in _AGENT and features["no code words"]:
+        return False
     if source.changes_between or source.tasks_between:
         return bool(features["names the file"]) or likeness(features) >= RELATED
     return not (source.after and source.closing and features["thin"]) or likeness(features) >= RELATED / 4
