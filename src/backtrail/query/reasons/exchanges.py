@@ -13,10 +13,8 @@ from backtrail.text.git_commands import find_commit
 
 
 class Exchange(NamedTuple):
-    """A turn; of the edit's own, the part before the edit."""
-
     opening: Source  # the prompt, or the plan that it hands on
-    said: list[Source]  # after that, in order of time
+    said: list[Source]  # after that and before the edit, in order of time
     began: int | None
     ended: int
     cut_short: bool  # the next prompt came before the agent had finished
