@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from math import log, sqrt
+from math import fsum, log, sqrt
 
 from backtrail.text.stop_words import STOP_WORDS
 
@@ -24,6 +24,10 @@ def terms(text: str) -> set[str]:
     # English is often not ASCII only for its dashes and arrows.
     if not text.isascii() and any(map(str.isalnum, other := " ".join(re.findall(r"[^\x00-\x7f]{2,}", text)))):
         words += [pair or word.lower() for pair, word in re.findall(_OTHER_WORD, other)]
+    return _stems(words)
+
+
+def _stems(words: Iterable[str]) -> set[str]:
     return {word[:STEM].removesuffix("s") for word in words}
 
 
@@ -42,7 +46,7 @@ def identifiers(code: str) -> set[str]:
     return set(_IDENTIFIER.findall(code))
 
 
-_COMMON = terms(" ".join(STOP_WORDS))
+_COMMON = _stems(STOP_WORDS)
 
 
 class Rarity:
@@ -63,12 +67,13 @@ class Rarity:
 
     def weighted(self, shares: Mapping[str, float]) -> Vector:
         known = {term: share for term, share in shares.items() if term in self.weights}
-        length = sqrt(sum(share * share * self.weights[term] for term, share in known.items())) or 1
+        length = sqrt(fsum(share * share * self.weights[term] for term, share in known.items())) or 1
         return {term: share * self.weights[term] / length for term, share in known.items()}
 
     def length(self, words: Iterable[str]) -> float:
-        return sqrt(sum(map(self.weights.__getitem__, words)))
+        return sqrt(fsum(map(self.weights.__getitem__, words)))
 
 
 def overlap(vector: Vector, words: set[str]) -> float:
-    return sum(map(vector.__getitem__, words.intersection(vector) if len(vector) < 8 else vector.keys() & words))
+    """An exact sum, so that a tie does not go by the order of a set, which differs from run to run."""
+    return fsum(map(vector.__getitem__, words.intersection(vector) if len(vector) < 8 else vector.keys() & words))
