@@ -22,7 +22,7 @@ def test_a_chosen_item_has_its_role_and_is_not_offered_again_below(home):
 
 
 def test_a_prompt_that_is_part_of_the_request_is_shown_once(home):
-    order = "Lower IDLE_LIMIT in net.py for the pool then"
+    order = "yes, and make it less than a minute"
     page = lines_page(home, Chat(home).ask(TASK).read("net.py").say("The pool keeps dead sockets.").ask(order))
     assert len(home.ask("why", "net.py:1")["request"]["parts"]) == 2
     assert (page.count(TASK), page.count(order)) == (1, 1)

@@ -109,9 +109,9 @@ def test_an_aside_about_another_matter_is_quoted_nowhere(home):
     assert not any("pip" in each["text"] for each in answer["reasons"])
 
 
-def test_a_link_is_quoted_by_its_words(home):
-    request = why(home, edit(Chat(home).ask("Lower the limit in [net.py](/srv/shop/net.py:1)")))["request"]
-    assert request["text"] == "Lower the limit in net.py"
+def test_a_link_keeps_its_address_unless_that_repeats_its_words(home):
+    chat = Chat(home).ask("Fix [this](https://example.com/7) in [net.py](/srv/shop/net.py:1)")
+    assert why(home, edit(chat))["request"]["text"] == "Fix [this](https://example.com/7) in net.py"
 
 
 def test_a_plan_is_the_request_where_its_session_asked_for_nothing(home):

@@ -92,7 +92,7 @@ def candidates(subject: Subject, sources: list[Source], budget: int) -> Candidat
             }
             if len(subject.diff) > LARGE and source.kind != "comment" and not _names_a_part(features, words, topics):
                 continue
-            if _bears_on_the_change(source, features) and says_something(source, run):
+            if _bears_on_the_change(source, features, words) and says_something(source, run):
                 found.append(Candidate(text, source, span, words, features))
     return Candidates(found, topics, rarity, code)
 
@@ -104,13 +104,15 @@ def _names_a_part(features: Features, words: set[str], topics: dict[str, Vector]
     return bool(features["names the file"]) or common >= LEAST_IN_COMMON or is_retold
 
 
-def _bears_on_the_change(source: Source, features: Features) -> bool:
-    """Words from before other work or another request must share something with it. So must a few closing words."""
+def _bears_on_the_change(source: Source, features: Features, words: set[str]) -> bool:
+    """Words from before other work, or from before another request, must share something with this change."""
     if source.tasks_between and source.kind in AGENTS_WORDS and features["no code words"]:
         return False
     if source.changes_between or source.tasks_between:
         return bool(features["names the file"]) or likeness(features) >= RELATED
-    return not (source.after and source.closing and features["thin"]) or likeness(features) >= RELATED / 4
+    # In another script, no cue tells a few closing words from "all done".
+    may_be_a_report = source.after and source.closing and features["thin"] and not all(map(str.isascii, words))
+    return not may_be_a_report or likeness(features) >= RELATED / 4
 
 
 def likeness(features: Features) -> float:

@@ -9,7 +9,7 @@ from backtrail.query.reasons.candidates import DAMPING, Candidates
 from backtrail.query.reasons.cues import cues_in, is_progress_talk, prose_length
 from backtrail.query.reasons.exchanges import Exchange
 from backtrail.query.reasons.menus import LONGEST_LIST, labelled
-from backtrail.query.reasons.replies import LONGEST_REPLY, chosen_options, points_back, states_a_task
+from backtrail.query.reasons.replies import LONGEST_REPLY, chosen_options, points_back
 from backtrail.query.reasons.requests import title_of
 from backtrail.query.reasons.sentences import LONGEST_QUOTE, joined, sentences
 from backtrail.query.reasons.sources import Source
@@ -70,11 +70,8 @@ def ticket_of(prompt: Source, said: list[Source]) -> Source | None:
 def plan_of(prompt: Source, later: list[Exchange]) -> Source | None:
     """The title of a plan that came of the prompt and was carried out in one of the `later` turns."""
     for plan in (each for turn in later for each in [*reversed(turn.said), turn.opening] if each.kind == "plan"):
-        if not states_a_task(plan.text):  # a button, such as "Implement the plan."
-            continue
-        # Of a published plan, the title may be all that there is.
-        title = found[1] if (found := title_of(plan.text)) else plan.text * (len(plan.text) <= LONGEST_REPLY)
-        if title := re.sub(r"^(?:Implementation )?Plan: ", "", title.strip()):
+        if found := title_of(plan.text):
+            title = re.sub(r"^(?:Implementation )?Plan: ", "", found[1].strip())
             return plan._replace(text=title) if " " in title and title not in prompt.text else None
     return None
 

@@ -12,7 +12,7 @@ from backtrail.query.reasons.sentences import (
     joined,
     one_line,
     sentences,
-    without_link_addresses,
+    without_repeated_links,
 )
 from backtrail.query.reasons.terms import Vector, overlap, terms
 from backtrail.text.error_lines import ERROR_LINE
@@ -33,7 +33,7 @@ def task_in(prompt: str, about: Vector | None = None, room: int = LONGEST_QUOTE)
     Of a list of tasks it is the one that the change is `about`. Of other long prompts it is the start, and the sentence
     that asks most plainly for the change.
     """
-    whole = one_line(without_link_addresses(prompt[: 4 * LONGEST_QUOTE]))
+    whole = one_line(without_repeated_links(prompt[: 4 * LONGEST_QUOTE]))
     if len(whole) <= room and len(prompt.rstrip()) <= 4 * LONGEST_QUOTE:
         return whole
     if len(prompt) > LONGEST_PROMPT:

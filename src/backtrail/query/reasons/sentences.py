@@ -64,7 +64,7 @@ def sentences(markdown: str) -> list[Sentence]:
                 continue
         marker = re.match(_ITEM, text).end()  # type: ignore[union-attr]
         text = text[marker:].replace("**", "")
-        for sentence in re.split(_BREAK, without_link_addresses(text)):
+        for sentence in re.split(_BREAK, re.sub(_LINK, r"\1", text) if "](" in text else text):
             found += [Sentence(piece, section, paragraph, heading, marker > 0, option) for piece in _pieces(sentence)]
     return found
 
@@ -85,8 +85,13 @@ def without_borders(text: str) -> str:
     )
 
 
-def without_link_addresses(markdown: str) -> str:
-    return re.sub(_LINK, r"\1", markdown) if "](" in markdown else markdown
+def without_repeated_links(markdown: str) -> str:
+    """A link whose address only repeats its words, as editors write for a file or a URL, becomes those words."""
+
+    def shortened(link: re.Match[str]) -> str:
+        return link[1] if "." in link[1] and link[0].count(link[1]) > 1 else link[0]
+
+    return re.sub(_LINK, shortened, markdown) if "](" in markdown else markdown
 
 
 def one_line(text: str) -> str:
