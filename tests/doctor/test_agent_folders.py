@@ -62,7 +62,8 @@ def test_installing_hooks_is_suggested_only_while_there_are_none(home):
     Chat(home).ask("Round the totals").say("Done.").save()
 
     def suggested():
-        return ["backtrail install" in " ".join(home.run(command).stdout.split()) for command in ("log", "doctor")]
+        log, doctor = (" ".join(home.run(command).stdout.split()) for command in ("log", "doctor"))
+        return ["backtrail install" in log, "hooks of `backtrail install" in doctor]
 
     assert suggested() == [True, True]
     home.ask("install", "claude")
